@@ -1,0 +1,53 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+/** Data flows one way: the folders under src/ that each folder may import. See docs/architecture.md. */
+const mayImport = {
+  traces: [],
+  checkpoint: ["formats"],
+  formats: [],
+  graph: [],
+  architectures: ["checkpoint", "formats", "graph"],
+  runner: ["architectures", "checkpoint", "formats", "graph"],
+  store: ["formats", "traces"],
+  numerics: ["graph"],
+  samples: ["numerics"],
+  extract: ["architectures", "checkpoint", "numerics", "runner", "store", "traces"],
+  analysis: ["formats", "numerics", "store"],
+  report: ["analysis"],
+  study: ["analysis", "checkpoint", "extract", "formats", "report", "samples", "store"],
+  cli: [],
+};
+
+const directions = Object.entries(mayImport).map(([folder, allowed]) => {
+  const barred = Object.keys(mayImport).filter((other) => other !== folder && !allowed.includes(other));
+  const pattern = {
+    regex: `^(\\.\\./)+(${barred.join("|")})/`,
+    message: `src/${folder} may import only: ${allowed.join(", ") || "the files directly in src"}.`,
+  };
+  return {
+    files: [`src/${folder}/**`],
+    rules: { "no-restricted-imports": ["error", { patterns: [pattern] }] },
+  };
+});
+
+export default defineConfig(
+  { ignores: ["dist", "outputs", ".venv", ".cache"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    files: ["src/**"],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": [
+        "error",
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  directions,
+);
