@@ -29,10 +29,18 @@ export interface Passage extends Span {
   step: number;
 }
 
+/** A block of Python, whether or not it parses. */
+export interface CodeBlock extends Span {
+  step: number;
+  /** The program by itself: unescaped, and without the indentation of its fence. */
+  source: string;
+}
+
 export interface Spans {
   markers: Marker[];
   codeTokens: CodeToken[];
   passages: Passage[];
+  blocks: CodeBlock[];
   /** What the user should hear of, such as code that does not parse. Fixed phrases, so that they can be counted. */
   notes: string[];
 }

@@ -1,0 +1,142 @@
+import { CsvError, parse } from "csv-parse/sync";
+import { InputError } from "../errors.js";
+import { quote, type Row } from "./row.js";
+
+interface Line {
+  cells: string[];
+  /** Where the row starts; a quoted cell may run over several lines. */
+  number: number;
+}
+
+const SEPARATORS = [",", ";", "\t", "|"];
+const NEWLINE = /\r\n?|\n/g;
+
+/** The rows of a table with a header. An empty cell is left out, and each column has one type. */
+export function csvRows(text: string, file: string): Row[] {
+  const separator = separatorOf(text);
+  const lines = readLines(text, separator, file).filter((line) => filled(line) > 0 && !isSeparatorHint(line));
+  if (lines.length === 0) {
+    return [];
+  }
+  const [header, ...body] = lines.slice(headerIndex(lines));
+  const names = columnNames(header, file);
+  for (const line of body) {
+    checkWidth(line, names.length, separator, file);
+  }
+  const columns = names
+    .map((name, index) => ({ name, cells: body.map((line) => line.cells.at(index) ?? "") }))
+    .filter(({ name }) => name !== "")
+    .map((column) => ({ ...column, values: typed(column.cells, separator) }));
+  return body.map((line, row) => {
+    const present = columns.filter(({ cells }) => cells[row] !== "");
+    return {
+      value: Object.fromEntries(present.map(({ name, values }) => [name, values[row]])),
+      where: `${file}, line ${line.number}`,
+      written: Object.fromEntries(present.map(({ name, cells }) => [name, cells[row]])),
+    };
+  });
+}
+
+/** The commonest separator of the first line that has one: a header, whose names seldom hold punctuation. */
+function separatorOf(text: string): string {
+  const top = text.slice(0, 10_000).replace(/"[^"]*"/g, "");
+  const header = top.split(NEWLINE).find((line) => !line.startsWith("#") && /[,;\t|]/.test(line)) ?? "";
+  const counts = SEPARATORS.map((separator) => header.split(separator).length);
+  return SEPARATORS[counts.indexOf(Math.max(...counts))];
+}
+
+function readLines(text: string, delimiter: string, file: string): Line[] {
+  const lines: Line[] = [];
+  let number = 1;
+  try {
+    parse(text, {
+      delimiter,
+      record_delimiter: ["\r\n", "\n", "\r"],
+      relax_column_count: true,
+      on_record: (cells: string[]) => {
+        lines.push({ cells, number });
+        number += cells.join().split(NEWLINE).length;
+        return null;
+      },
+    });
+  } catch (error) {
+    if (!(error instanceof CsvError)) {
+      throw error;
+    }
+    throw new InputError(
+      `${file}, line ${number}: a quote in this row is misplaced or never closed. ` +
+        `Wrap the whole cell in quotes, with no space outside them, and double each quote inside it.`,
+    );
+  }
+  return lines;
+}
+
+function filled(line: Line): number {
+  return line.cells.filter((cell) => cell.trim() !== "").length;
+}
+
+/** Excel's `sep=;`. */
+function isSeparatorHint(line: Line): boolean {
+  return line.number === 1 && line.cells[0] === "sep=";
+}
+
+/** Above a table of several columns, a row with one cell is a title. */
+function headerIndex(lines: Line[]): number {
+  const index = lines.slice(0, 6).findIndex((line) => filled(line) > 1);
+  const isTable = index > 0 && lines.slice(index).every((line) => line.cells.length > 1);
+  return isTable ? index : 0;
+}
+
+/** A column without a name, such as pandas' index, has the name "". */
+function columnNames(header: Line, file: string): string[] {
+  const names = header.cells.map((cell) => cell.trim());
+  const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
+  if (repeated !== undefined) {
+    throw new InputError(
+      `${file}, line ${header.number}: two columns are named ${quote(repeated)}. ` +
+        `Start the table with a header that names each column once.`,
+    );
+  }
+  return names;
+}
+
+function checkWidth(line: Line, width: number, separator: string, file: string): void {
+  if (line.cells.length < width || line.cells.slice(width).some((cell) => cell.trim() !== "")) {
+    throw new InputError(
+      `${file}, line ${line.number}: this row has ${line.cells.length} cells but the header has ${width}. ` +
+        `Give every row one cell per column, and quote cells that hold ${quote(separator)} or a line break.`,
+    );
+  }
+}
+
+/** A column is boolean or numeric only if all of it is, so that "12" stays text beside "007". */
+function typed(cells: string[], separator: string): unknown[] {
+  const trimmed = cells.map((cell) => cell.trim());
+  const spellings = [...new Set(trimmed)].filter((cell) => cell !== "");
+  if (spellings.length === 0) {
+    return cells;
+  }
+  if (spellings.every((cell) => /^(true|false)$/i.test(cell))) {
+    return trimmed.map((cell) => (cell === "" ? null : cell.toLowerCase() === "true"));
+  }
+  // 1,234 could be either side of a thousand; 0,5 shows that the column's commas are decimal.
+  const decimalComma =
+    separator !== "," && spellings.some((cell) => /^-?(0,\d+|\d+,(?!\d{3}$)\d+)$/.test(cell));
+  const withPoint = (cell: string): string => (decimalComma ? cell.replace(",", ".") : cell);
+  const numerals = spellings.map(withPoint);
+  if (numerals.every(isNumeral) && staysDistinct(numerals)) {
+    return trimmed.map((cell) => (cell === "" ? null : Number(withPoint(cell))));
+  }
+  return cells;
+}
+
+function isNumeral(cell: string): boolean {
+  const isJson = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(cell);
+  return isJson && Math.abs(Number(cell)) <= Number.MAX_SAFE_INTEGER;
+}
+
+/** Sections 1.1 and 1.10 are two classes; 1 and 1.0 are one. */
+function staysDistinct(numerals: string[]): boolean {
+  const spellings = new Set(numerals.map((cell) => cell.replace(/\.0+$/, "")));
+  return new Set(numerals.map(Number)).size === spellings.size;
+}

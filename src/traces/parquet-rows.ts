@@ -1,0 +1,46 @@
+import { isUtf8 } from "node:buffer";
+import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
+import { codeOf, InputError, messageOf } from "../errors.js";
+import { isList, isObject, type Row } from "./row.js";
+
+export async function parquetRows(file: string): Promise<Row[]> {
+  let records: Record<string, unknown>[];
+  try {
+    // Without `utf8: false`, an embedded image would be decoded as text and lose bytes.
+    records = await parquetReadObjects({ file: await asyncBufferFromFile(file), compressors, utf8: false });
+  } catch (error) {
+    throw new InputError(
+      codeOf(error) === "ENOENT"
+        ? `${file} does not exist.`
+        : `${file} cannot be read as Parquet (${messageOf(error)}). Check that it is one whole Parquet file.`,
+    );
+  }
+  return records.map((record, index) => ({ value: jsonObject(record), where: `${file}, row ${index + 1}` }));
+}
+
+function jsonObject(record: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, jsonValue(value)]));
+}
+
+function jsonValue(value: unknown): unknown {
+  if (typeof value === "bigint") {
+    return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  }
+  if (typeof value === "number") {
+    return Number.isFinite(value) ? value : null;
+  }
+  if (value instanceof Date) {
+    return value.toJSON();
+  }
+  if (value instanceof Uint8Array) {
+    const bytes = Buffer.from(value);
+    return isUtf8(bytes)
+      ? bytes.toString()
+      : `data:application/octet-stream;base64,${bytes.toString("base64")}`;
+  }
+  if (isList(value)) {
+    return value.map(jsonValue);
+  }
+  return isObject(value) ? jsonObject(value) : (value ?? null);
+}

@@ -1,0 +1,47 @@
+import { letterOf } from "./options.js";
+import type { Trace } from "./trace.js";
+
+const PLACEHOLDER = /<image[ _]?\d*>/;
+
+/** The question as a text-only model gets it: no image placeholders, and the choices listed once. */
+export function userMessage(trace: Pick<Trace, "question" | "options">): string {
+  const question = withoutPlaceholders(trace.question);
+  const options = trace.options.map(withoutPlaceholders);
+  if (options.length === 0 || listsOptions(question, options)) {
+    return question;
+  }
+  const lines = options.map((option, index) => `(${letterOf(index)}) ${option}`.trimEnd());
+  return [question.trimEnd(), ...lines].join("\n");
+}
+
+/** The text on either side of a placeholder is left with one gap: the widest that was there. */
+export function withoutPlaceholders(text: string): string {
+  if (!PLACEHOLDER.test(text)) {
+    return text;
+  }
+  const joined = text.split(PLACEHOLDER).reduce((before, after) => {
+    const gaps = [
+      before.slice(before.trimEnd().length),
+      after.slice(0, after.length - after.trimStart().length),
+    ];
+    const gap = gaps.find((each) => each.includes("\n")) ?? (/^[.,;:?!)]/.test(after) ? "" : " ");
+    return before.trimEnd() + gap + after.trimStart();
+  });
+  return joined.trim();
+}
+
+/** Each choice must follow its own letter: a geometry question is full of A, B and C, and of the numbers. */
+function listsOptions(question: string, options: string[]): boolean {
+  const plain = (text: string): string => text.replace(/\\(?:text|math)[a-z]*|\\[ ,;]|[\s$*{}~]/g, "");
+  const text = plain(question);
+  let from = 0;
+  return options.every((option, index) => {
+    const letters = [letterOf(index), letterOf(index).toLowerCase()];
+    const labels = letters.flatMap((letter) => [")", ".", ":", "]"].map((mark) => letter + mark));
+    // Choices that are only their letters stand for pictures, or for texts that the question gives.
+    const body = option.trim() === letterOf(index) ? "" : plain(option);
+    const places = labels.map((label) => text.indexOf(label + body, from)).filter((place) => place >= 0);
+    from = Math.min(...places) + 1;
+    return places.length > 0;
+  });
+}

@@ -1,0 +1,39 @@
+import { extname } from "node:path";
+import { InputError } from "../errors.js";
+import { readText } from "../text.js";
+import { csvRows } from "./csv-rows.js";
+import { jsonRows } from "./json-rows.js";
+import { parquetRows } from "./parquet-rows.js";
+import type { Row } from "./row.js";
+
+export type { Row };
+
+/** The records of a JSON Lines, JSON, CSV or Parquet file, in order. There is at least one. */
+export async function readRows(file: string): Promise<Row[]> {
+  const rows = await rowsByFormat(file);
+  if (rows.length === 0) {
+    throw new InputError(`${file} has no records. Check that it is the right file and was written in full.`);
+  }
+  return rows;
+}
+
+async function rowsByFormat(file: string): Promise<Row[]> {
+  switch (extname(file).toLowerCase()) {
+    case ".parquet":
+    case ".pq":
+      return parquetRows(file);
+    case ".csv":
+    case ".tsv":
+      return csvRows(await readText(file), file);
+    case ".xlsx":
+    case ".xls":
+    case ".ods":
+      throw new InputError(`${file} is a spreadsheet. Save the sheet as CSV (UTF-8).`);
+    case ".gz":
+    case ".zip":
+    case ".zst":
+      throw new InputError(`${file} is compressed. Unpack it first.`);
+    default:
+      return jsonRows(await readText(file), file);
+  }
+}
