@@ -13,7 +13,7 @@ const mayImport = {
   store: ["formats", "traces"],
   numerics: ["graph"],
   samples: ["numerics"],
-  extract: ["architectures", "checkpoint", "numerics", "runner", "store", "traces"],
+  extract: ["architectures", "checkpoint", "formats", "numerics", "runner", "store", "traces"],
   analysis: ["formats", "numerics", "store"],
   report: ["analysis"],
   study: ["analysis", "checkpoint", "extract", "formats", "report", "samples", "store"],

@@ -1,5 +1,20 @@
 import { defineConfig } from "vitest/config";
 
+const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
+
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 },
+  test: {
+    projects: [
+      {
+        test: {
+          name: "offline",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{webgpu,downloads}/**"],
+          ...timeouts,
+        },
+      },
+      { test: { name: "webgpu", include: ["test/webgpu/*.test.ts"], ...timeouts } },
+      { test: { name: "downloads", include: ["test/downloads/*.test.ts"], ...timeouts } },
+    ],
+  },
 });

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { NOT_IMPLEMENTED } from "../checkpoint/config.js";
+import type { Weights } from "../checkpoint/weights.js";
+import type { Value } from "../graph/builder.js";
+import { ACTIVATIONS } from "../graph/layers.js";
+import type { Network } from "../graph/network.js";
+
+/** A model as embed, block i, final norm. */
+export interface Architecture {
+  /** The config values that decide the numbers, with defaults filled in. */
+  config: unknown;
+  hidden: number;
+  blocks: number;
+  /** The most tokens that the model takes. */
+  context: number;
+  /** Layer 0, as [tokens, hidden]. */
+  embed(weights: Weights, ids: readonly number[]): Float32Array;
+  /** `index` counts from 0, so this gives layer `index` + 1. */
+  block(net: Network, x: Value, index: number): Value;
+  finalNorm(net: Network, x: Value): Value;
+  /** Matches the tensors that must all be used: one left over would be a feature that is silently missing. */
+  blockTensors: RegExp;
+}
+
+/** Reads one `model_type`'s config.json into its architecture. */
+export type Family = z.ZodType<Architecture>;
+
+export const count = z.int().positive();
+export const activation = z.enum(ACTIVATIONS, `${NOT_IMPLEMENTED} activation`);

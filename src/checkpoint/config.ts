@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { InputError } from "../errors.js";
+import { readJson } from "../formats/schema.js";
+import { requiredFile, type Source } from "./source.js";
+
+/** A config value that changes the computation in a way that Stepscope does not implement. */
+export const NOT_IMPLEMENTED = "Stepscope does not implement that";
+
+/** What no family may have. Each architecture checks its own fields. */
+const configSchema = z
+  .object({
+    model_type: z.string(),
+    quantization_config: z
+      .null("quantised weights are not supported; use a bf16, f16 or f32 copy")
+      .optional(),
+    auto_map: z
+      .record(z.string(), z.unknown())
+      .refine((classes) => !Object.keys(classes).some((name) => name.startsWith("AutoModel")), {
+        error: "the checkpoint brings its own model code, which Stepscope does not run",
+      })
+      .nullish(),
+    is_causal: z.literal(true, NOT_IMPLEMENTED).optional(),
+    per_layer_config: z.strictObject({}, NOT_IMPLEMENTED).nullish(),
+  })
+  .loose();
+
+export type Config = z.output<typeof configSchema>;
+
+export async function readConfig(source: Source): Promise<Config> {
+  if (source.files.includes("adapter_config.json")) {
+    throw new InputError(
+      `${source.name} holds a PEFT adapter, which Stepscope cannot apply. ` +
+        "Merge it into its base (merge_and_unload) and give that folder.",
+    );
+  }
+  const advice = "Name a checkpoint as transformers saves it.";
+  return readJson(await requiredFile(source, "config.json", advice), configSchema);
+}

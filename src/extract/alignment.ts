@@ -1,0 +1,73 @@
+import type { Tokens } from "../checkpoint/tokenizer.js";
+import type { CodeToken, Marker, Passage } from "../traces/span.js";
+
+/** A token whose state is wanted. */
+export interface Site {
+  site: string;
+  step: number;
+  token: number;
+  category: string | null;
+  label: string | null;
+}
+
+/** Maps a response's characters to the tokens of prompt and response, by the tokenizer's offsets alone. */
+export class Alignment {
+  /** For each character of the response, the last token that holds it, or -1. */
+  readonly #holders: Int32Array;
+
+  constructor(
+    private readonly tokens: Tokens,
+    private readonly promptLength: number,
+    private readonly response: string,
+  ) {
+    this.#holders = new Int32Array(response.length).fill(-1);
+    tokens.starts.forEach((start, token) => {
+      const end = tokens.ends[token] - promptLength;
+      if (end > 0) this.#holders.fill(token, Math.max(0, start - promptLength), end);
+    });
+  }
+
+  /** Undefined where the tokenizer left the character out. */
+  marker({ site, step, end, opening }: Marker, anchor: "marker" | "before"): Site | undefined {
+    const token =
+      anchor === "marker"
+        ? this.#holders[end - 1]
+        : this.tokens.ends.findIndex((tokenEnd) => tokenEnd > this.promptLength + opening) - 1;
+    return token >= 0 ? { site, step, token, category: null, label: null } : undefined;
+  }
+
+  /**
+   * The sites of the `chosen` code tokens. One token can hold the heads of two nodes, as `=[` does, and then has
+   * no one label; `all` is needed to see that, since the other node may not have been chosen.
+   */
+  codeTokens(
+    all: readonly CodeToken[],
+    chosen: ReadonlySet<CodeToken>,
+  ): { sites: Site[]; ambiguous: number } {
+    const claims = new Map<number, Set<string>>();
+    const sites = new Map<number, Site>();
+    for (const node of all) {
+      const { step, category, label } = node;
+      const token = this.#holders[node.end - 1];
+      claims.set(token, (claims.get(token) ?? new Set<string>()).add(`${category} ${label}`));
+      if (chosen.has(node)) sites.set(token, { site: "code_token", step, token, category, label });
+    }
+    const clear = [...sites.values()].filter(({ token }) => token >= 0 && claims.get(token)?.size === 1);
+    return { sites: clear, ambiguous: sites.size - clear.length };
+  }
+
+  /** The tokens that lie in a passage but for their white space, and are not only white space. */
+  *within({ start, end }: Passage): Iterable<number> {
+    let previous = -1;
+    for (const token of this.#holders.subarray(start, end)) {
+      if (token === previous || token < 0) continue;
+      previous = token;
+      const from = this.tokens.starts[token] - this.promptLength;
+      if (from < 0) continue;
+      const text = this.response.slice(from, this.tokens.ends[token] - this.promptLength);
+      const first = from + text.length - text.trimStart().length;
+      const last = from + text.trimEnd().length;
+      if (first < last && first >= start && last <= end) yield token;
+    }
+  }
+}

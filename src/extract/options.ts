@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { messageOf } from "../errors.js";
+import { DEVICE_CHOICES } from "../runner/devices.js";
+import { layerChoiceSchema } from "../store/layers.js";
+
+const pattern = z.union([z.instanceof(RegExp), z.string().min(1)]).transform((source, context) => {
+  try {
+    return typeof source === "string" ? new RegExp(source, "m") : source;
+  } catch (error) {
+    context.addIssue({ code: "custom", message: messageOf(error) });
+    return z.NEVER;
+  }
+});
+
+export const extractOptionsSchema = z.strictObject({
+  /** A Hugging Face id (with an optional @revision), a folder, or a name from `models/`. */
+  model: z.string().min(1),
+  /** The records, as JSON Lines, a JSON array, CSV or Parquet. */
+  data: z.string().min(1),
+  /** The store's folder. */
+  out: z.string().min(1),
+  /** The checkpoint's name in tables; by default the store's folder name. */
+  name: z.string().min(1).optional(),
+  /** Which field holds what, such as `{ response: "output.text" }`. */
+  fields: z.record(z.string(), z.string()).optional(),
+  /** A file of problems to join to the records on `id`. */
+  problems: z.string().optional(),
+  imageRoot: z.string().optional(),
+  /** A chat template file, or a checkpoint whose template to borrow. */
+  template: z.string().min(1).optional(),
+  sites: z
+    .array(z.enum(["markers", "code"]))
+    .min(1)
+    .default(["markers", "code"]),
+  /** By default all. */
+  layers: layerChoiceSchema.optional(),
+  /** Whether a marker's own token is kept, or the one before the marker. */
+  anchor: z.enum(["marker", "before"]).default("marker"),
+  stepPattern: pattern.optional(),
+  codePattern: pattern.optional(),
+  codeSteps: z.enum(["middle", "all"]).default("middle"),
+  /** The most `code_token` rows to keep. */
+  codeTokens: z.int().nonnegative().default(4000),
+  /** The most `matched_token` rows to keep. */
+  matchedTokens: z.int().nonnegative().default(2000),
+  finalNorm: z.boolean().default(true),
+  device: z.enum(DEVICE_CHOICES).default("auto"),
+  precision: z.literal("exact").default("exact"),
+  seed: z.int().default(0),
+});
+
+export type ExtractOptions = z.input<typeof extractOptionsSchema>;
+export type ExtractSettings = z.output<typeof extractOptionsSchema>;

@@ -1,0 +1,134 @@
+import type { PromptTemplate } from "../checkpoint/template.js";
+import type { Tokenizer } from "../checkpoint/tokenizer.js";
+import { groupBy, stratifiedSample } from "../numerics/sampling.js";
+import { counted } from "../progress.js";
+import { userMessage } from "../traces/prompt.js";
+import { findSpans } from "../traces/sites.js";
+import type { Spans } from "../traces/span.js";
+import type { Skipped, Trace } from "../traces/trace.js";
+import { Alignment, type Site } from "./alignment.js";
+import { MatchedTokens } from "./matched.js";
+import type { ExtractSettings } from "./options.js";
+
+export interface PlannedTrace {
+  trace: Trace;
+  prompt: string;
+  ids: number[];
+  /** In the order of their tokens; never empty. */
+  sites: Site[];
+}
+
+/** Which states to take, settled before any is computed. */
+export interface Plan {
+  traces: PlannedTrace[];
+  skipped: Skipped[];
+  notes: string[];
+}
+
+/** How a checkpoint reads text. */
+export interface Reader {
+  tokenizer: Tokenizer;
+  template: PromptTemplate;
+  context: number;
+}
+
+export async function planExtraction(
+  traces: readonly Trace[],
+  reader: Reader,
+  settings: ExtractSettings,
+): Promise<Plan> {
+  const { tokenizer, template, context } = reader;
+  const wants = { markers: settings.sites.includes("markers"), code: settings.sites.includes("code") };
+  const spans = traces.map(({ response }) => findSpans(response ?? "", settings));
+
+  // Drawn from the text alone, so that every checkpoint gets the same sample whatever it has to skip.
+  const nodes = wants.code ? spans.flatMap(({ codeTokens }) => codeTokens) : [];
+  const chosen = new Set(stratifiedSample(nodes, ({ label }) => label, settings.codeTokens, settings.seed));
+
+  const planned: PlannedTrace[] = [];
+  const skipped: Skipped[] = [];
+  const remarks: { trace: string; remark: string }[] = [];
+  const matched = new MatchedTokens();
+  let ambiguous = 0;
+
+  for (const [index, trace] of traces.entries()) {
+    const { response = "" } = trace;
+    const { markers, codeTokens, passages } = spans[index];
+    if (markers.length === 0) {
+      skipped.push({
+        trace: trace.trace,
+        reason: response.trim() ? "no step marker or code block" : "no response",
+      });
+      continue;
+    }
+    const prompt = template.render(userMessage(trace), trace.system);
+    const tokens = await tokenizer.encode(prompt + response, template.origin === null);
+    const { ids } = tokens;
+    if (ids.length > context) {
+      skipped.push({
+        trace: trace.trace,
+        reason: `too long for the model's context of ${counted(context, "token")}`,
+      });
+      continue;
+    }
+
+    const alignment = new Alignment(tokens, prompt.length, response);
+    const markerSites = wants.markers
+      ? markers.map((marker) => alignment.marker(marker, settings.anchor))
+      : [];
+    if (markerSites.includes(undefined)) {
+      skipped.push({ trace: trace.trace, reason: "a marker ends in a character that no token holds" });
+      continue;
+    }
+    const code = alignment.codeTokens(codeTokens, chosen);
+    ambiguous += code.ambiguous;
+    for (const passage of wants.code ? passages : []) {
+      for (const token of alignment.within(passage))
+        matched.add(ids[token], { trace: planned.length, token, passage });
+    }
+    planned.push({
+      trace,
+      prompt,
+      ids,
+      sites: [...markerSites.filter((site) => site !== undefined), ...code.sites],
+    });
+    remarks.push(...remarksOn(trace, spans[index]).map((remark) => ({ trace: trace.trace, remark })));
+  }
+
+  for (const { trace, token, passage } of matched.sample(settings.matchedTokens, settings.seed)) {
+    planned[trace].sites.push({
+      site: "matched_token",
+      step: passage.step,
+      token,
+      category: null,
+      label: passage.kind,
+    });
+  }
+  for (const { trace, sites } of planned) {
+    sites.sort((a, b) => a.token - b.token);
+    if (sites.length === 0)
+      skipped.push({ trace: trace.trace, reason: "none of the chosen sites lies in it" });
+  }
+
+  const notes = [...groupBy(remarks, ({ remark }) => remark)].map(
+    ([remark, cases]) => `In ${listTraces(cases)}: ${remark}.`,
+  );
+  if (chosen.size < nodes.length) {
+    notes.push(`Kept a label-stratified sample of ${chosen.size} of ${counted(nodes.length, "code token")}.`);
+  }
+  if (ambiguous > 0)
+    notes.push(`Dropped ${counted(ambiguous, "code token")} that two labels claim, as in "=[".`);
+  return { traces: planned.filter(({ sites }) => sites.length > 0), skipped, notes };
+}
+
+function remarksOn(trace: Trace, spans: Spans): string[] {
+  const images =
+    trace.images.length > 0 ? ["the checkpoint reads only text, so it did not see the images"] : [];
+  return [...new Set(spans.notes), ...images];
+}
+
+/** "12 traces (a, b, c, …)" */
+export function listTraces(cases: readonly { trace: string }[]): string {
+  const shown = cases.slice(0, 5).map(({ trace }) => trace);
+  return `${counted(cases.length, "trace")} (${shown.join(", ")}${cases.length > shown.length ? ", …" : ""})`;
+}

@@ -1,0 +1,45 @@
+import { parse as parseYaml } from "yaml";
+import type { z } from "zod";
+import { InputError, messageOf } from "../errors.js";
+import { readText } from "../text.js";
+
+/** Checks a value once, at the edge. `where` names its source in the message. */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: string,
+): z.output<Schema> {
+  const result = schema.safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  throw new InputError(`${where}: ${result.error.issues.map(describe).join("; ")}.`);
+}
+
+function describe({ path, input, message, code }: z.core.$ZodIssue): string {
+  const key = path.join(".");
+  if (key === "") return message;
+  if (input === undefined && code === "invalid_type") return `${key} is missing`;
+  return typeof input === "object" ? `${key}: ${message}` : `${key} is ${JSON.stringify(input)}: ${message}`;
+}
+
+export async function readJson<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  return validate(schema, await parseFile(path, "JSON", JSON.parse), path);
+}
+
+export async function readYaml<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): Promise<z.output<Schema>> {
+  return validate(schema, await parseFile(path, "YAML", parseYaml), path);
+}
+
+async function parseFile(path: string, format: string, parse: (text: string) => unknown): Promise<unknown> {
+  const text = await readText(path);
+  try {
+    return parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not valid ${format}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,92 @@
+import { InputError, messageOf } from "../errors.js";
+import { Graph } from "../graph/builder.js";
+import { loadRuntime } from "../graph/runtime.js";
+import type { Progress } from "../progress.js";
+import type { Model } from "./model.js";
+import { type Proof, proofFor, TOLERANCE } from "./proof.js";
+import { type Backend, CPU, type Device } from "./session.js";
+import { mayHaveGpu, usesSoftwareVulkan } from "./vulkan.js";
+
+export const DEVICE_CHOICES = ["auto", "cpu", "webgpu", "cuda"] as const;
+export type DeviceChoice = (typeof DEVICE_CHOICES)[number];
+
+type Gpu = Exclude<Device, "cpu">;
+
+const ADVICE: Record<Gpu, string> = {
+  cuda: "It needs an NVIDIA card, CUDA, cuDNN and ONNX Runtime's CUDA provider; see docs/models.md.",
+  webgpu: "It needs a GPU with a Vulkan, Metal or D3D12 driver.",
+};
+
+/**
+ * The first of CUDA, WebGPU and the CPU that is present and gives the CPU's numbers on `sequences`.
+ * A device that is asked for by name is used or is an error.
+ */
+export async function chooseBackend(
+  choice: DeviceChoice,
+  model: Model,
+  sequences: readonly (readonly number[])[],
+  progress: Progress,
+): Promise<Backend> {
+  const automatic: Gpu[] = mayHaveGpu() ? ["cuda", "webgpu"] : [];
+  const candidates = choice === "auto" ? automatic : choice === "cpu" ? [] : [choice];
+  const proof = proofFor(model, sequences);
+
+  for (const device of candidates) {
+    const found = await detect(device);
+    let fault: string;
+    if (found.kind === "missing") {
+      fault = `is not available (${found.reason}). ${ADVICE[device]}`;
+    } else if (found.kind === "software" && choice === "auto") {
+      fault = "has only a software Vulkan driver, which is slower than the CPU.";
+    } else {
+      const name = found.kind === "software" ? `${device} (a software driver)` : device;
+      const backend = await provenBackend(device, name, proof, progress);
+      if (backend) return backend;
+      fault = "does not give the CPU's numbers for this checkpoint.";
+    }
+    if (choice !== "auto") throw new InputError(`The device ${device} ${fault} Use --device cpu or auto.`);
+    progress.note(`Passing over ${device}: it ${fault}`);
+  }
+  progress.note(`Device: cpu${choice === "auto" ? " (no usable GPU)" : ""}.`);
+  return CPU;
+}
+
+/** The fastest kind of attention with which a device passes the proof, if any. */
+export async function provenBackend(
+  device: Gpu,
+  name: string,
+  proof: Proof,
+  progress: Progress,
+): Promise<Backend | undefined> {
+  // CUDA's fused kernel takes only 16-bit types, so in float32 it would fall back to the CPU.
+  for (const attention of device === "cuda" ? (["plain"] as const) : (["fused", "plain"] as const)) {
+    const backend = { device, attention };
+    const outcome = await proof(backend);
+    const summary =
+      typeof outcome === "number" ? `differs from the CPU by ${outcome.toExponential(1)}` : outcome;
+    if (typeof outcome === "number" && outcome <= TOLERANCE) {
+      progress.note(`Device: ${name}, with ${attention} attention, which ${summary}.`);
+      return backend;
+    }
+    progress.note(`On ${device}, ${attention} attention ${summary}, so it is not used.`);
+  }
+  return undefined;
+}
+
+type Detection = { kind: "hardware" | "software" } | { kind: "missing"; reason: string };
+
+async function detect(device: Gpu): Promise<Detection> {
+  const graph = new Graph();
+  graph.output("y", graph.op("Relu", [graph.input("x", "float32", [1])]));
+  const runtime = await loadRuntime();
+  try {
+    const options = { executionProviders: [device], logSeverityLevel: 4 as const };
+    const session = await runtime.InferenceSession.create(graph.encode(), options);
+    const software = device === "webgpu" && usesSoftwareVulkan();
+    await session.release();
+    return { kind: software ? "software" : "hardware" };
+  } catch (error) {
+    // The runtime's messages begin with a C++ location and end with the cause.
+    return { kind: "missing", reason: messageOf(error).trim().split(": ").at(-1) ?? "" };
+  }
+}

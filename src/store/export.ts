@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../errors.js";
+import { bytesOf } from "../formats/binary.js";
+import { npyHeader } from "../formats/npy.js";
+import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { MANIFEST_FILE, type Store } from "./layout.js";
+import { rowCount } from "./manifest.js";
+import { openShard, openStore, readShardLayer } from "./read.js";
+
+export const EXPORTED = {
+  states: "states.npy",
+  rows: "rows.jsonl",
+  meta: "meta.json",
+  tokens: "tokens.jsonl",
+  texts: "texts.jsonl",
+} as const;
+
+export interface ExportOptions {
+  store: string;
+  out: string;
+}
+
+/** Writes a store as files that NumPy and pandas read. */
+export async function exportStore({ store: path, out }: ExportOptions): Promise<void> {
+  const store = await openStore(path);
+  if (existsSync(join(out, MANIFEST_FILE))) throw new InputError(`${out} is a store. Choose another --out.`);
+  const { manifest, name, rows, traces } = store;
+  await writeOutputs(out, {
+    [EXPORTED.states]: npyParts(store),
+    [EXPORTED.rows]: jsonLines(rows),
+    [EXPORTED.tokens]: jsonLines(traces.filter(({ ids }) => ids).map(({ trace, ids }) => ({ trace, ids }))),
+    [EXPORTED.texts]: jsonLines(
+      traces
+        .filter(({ response }) => response)
+        .map(({ trace, prompt, response }) => ({ trace, prompt, response })),
+    ),
+    [EXPORTED.meta]: jsonText({ ...manifest, name, devices: store.devices }),
+  });
+}
+
+/** [rows, layers, hidden], a shard at a time. */
+function* npyParts(store: Store): Iterable<Uint8Array> {
+  const { shards, layers, hidden } = store.manifest;
+  yield npyHeader([rowCount(shards), layers.length, hidden]);
+  for (const [shard, rows] of shards.entries()) {
+    const file = openShard(store, shard);
+    const part = new Float32Array(rows * layers.length * hidden);
+    layers.forEach((layer, index) => {
+      const states = readShardLayer(file, layer);
+      for (let row = 0; row < rows; row++) {
+        part.set(states.subarray(row * hidden, (row + 1) * hidden), (row * layers.length + index) * hidden);
+      }
+    });
+    yield bytesOf(part);
+  }
+}

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { InputError, messageOf } from "../errors.js";
+import { readFloats } from "../formats/binary.js";
+import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
+import {
+  MANIFEST_FILE,
+  missingShards,
+  ROWS_FILE,
+  shardPath,
+  type Store,
+  tensorName,
+  TRACES_FILE,
+} from "./layout.js";
+import { readManifest, rowCount } from "./manifest.js";
+import { readTable, type Row, type StoredTrace, withLabels } from "./tables.js";
+import { shardStamp } from "./write.js";
+
+/** A finished store, with its tables. */
+export interface OpenStore extends Store {
+  /** The checkpoint's name in tables. */
+  name: string;
+  /** With their traces' labels. */
+  rows: Row[];
+  traces: StoredTrace[];
+  /** The devices that computed its shards. */
+  devices: string[];
+}
+
+export async function openStore(path: string): Promise<OpenStore> {
+  if (!existsSync(join(path, MANIFEST_FILE))) {
+    throw new InputError(
+      `${path} is not a store: it has no ${MANIFEST_FILE}. Make one with extract or import.`,
+    );
+  }
+  const store = { path, manifest: await readManifest(join(path, MANIFEST_FILE)) };
+  const { shards, name = basename(resolve(path)) } = store.manifest;
+  const missing = missingShards(store).length;
+  if (missing > 0) {
+    throw new InputError(
+      `The store ${path} is unfinished: it lacks ${missing} of ${shards.length} shards. Rerun the command that made it.`,
+    );
+  }
+  const devices = new Set([...shards.keys()].map((shard) => openShard(store, shard).metadata.device));
+  try {
+    const traces = await readTable<StoredTrace>(join(path, TRACES_FILE));
+    const rows = withLabels(await readTable<Row>(join(path, ROWS_FILE)), traces);
+    if (rows.length !== rowCount(shards))
+      throw new Error(`${ROWS_FILE} should have ${rowCount(shards)} rows`);
+    return { ...store, name, rows, traces, devices: [...devices] };
+  } catch (error) {
+    throw new InputError(
+      `The store ${path} is damaged (${messageOf(error)}). Rerun the command that made it.`,
+    );
+  }
+}
+
+export function openShard(store: Store, shard: number): SafetensorsFile {
+  const path = shardPath(store, shard);
+  const advice = "Delete that file and rerun the command that made the store.";
+  let file: SafetensorsFile;
+  try {
+    file = openSafetensors(path);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${path} is damaged. ${advice}`) : error;
+  }
+  if (file.metadata.stamp !== shardStamp(store, shard)) {
+    throw new InputError(`${path} comes from another store or shard. ${advice}`);
+  }
+  return file;
+}
+
+/** One layer of a shard, as [rows, hidden]. */
+export function readShardLayer({ tensors }: SafetensorsFile, layer: number): Float32Array {
+  const tensor = tensors.get(tensorName(layer));
+  if (!tensor) throw new InputError(`The store has no layer ${layer}.`);
+  return readFloats(tensor.path, "float32", [tensor.offset], tensor.length / 4);
+}
+
+/** One layer's states, row-major, in the order of the store's rows. */
+export function readLayer(
+  store: Store,
+  layer: number,
+): { rows: number; columns: number; data: Float32Array } {
+  const { shards, hidden } = store.manifest;
+  const data = new Float32Array(rowCount(shards) * hidden);
+  let offset = 0;
+  for (const [shard, rows] of shards.entries()) {
+    data.set(readShardLayer(openShard(store, shard), layer), offset);
+    offset += rows * hidden;
+  }
+  return { rows: rowCount(shards), columns: hidden, data };
+}

@@ -1,0 +1,50 @@
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
+
+export const MARKER_SITES = ["step", "step_code"] as const;
+export const TOKEN_SITES = ["code_token", "matched_token"] as const;
+
+/** What one row of states is. Imported rows may have only `trace`, and any other columns. */
+export interface Row {
+  trace: string;
+  group: string;
+  site?: string | null;
+  step?: number | null;
+  /** Counted from 0 over prompt and response. */
+  token?: number | null;
+  token_id?: number | null;
+  text?: unknown;
+  category?: unknown;
+  label?: unknown;
+  [column: string]: unknown;
+}
+
+/** A trace as the checkpoint read it. Imported stores may have only `trace`. */
+export interface StoredTrace {
+  trace: string;
+  prompt?: string;
+  response?: string;
+  ids?: number[];
+  labels?: Record<string, unknown>;
+}
+
+/** Each row with its trace's labels. A label named like one of the row's own columns becomes `record.NAME`. */
+export function withLabels(rows: readonly Row[], traces: readonly StoredTrace[]): Row[] {
+  const labelsOf = new Map(traces.map(({ trace, labels }) => [trace, Object.entries(labels ?? {})]));
+  return rows.map((row) => {
+    const labels = (labelsOf.get(row.trace) ?? []).map(([name, value]): [string, unknown] => [
+      Object.hasOwn(row, name) ? `record.${name}` : name,
+      value,
+    ]);
+    return { ...row, ...Object.fromEntries(labels) };
+  });
+}
+
+/** One of the store's own JSON Lines files, which was checked before it was written. */
+export async function readTable<T>(path: string): Promise<T[]> {
+  const values: T[] = [];
+  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
+    values.push(JSON.parse(line) as T);
+  }
+  return values;
+}

@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, statfs, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf, InputError } from "../errors.js";
+import { digestOf } from "../formats/digest.js";
+import { encodeSafetensors } from "../formats/safetensors.js";
+import { jsonLines, jsonText, writeWhole } from "../formats/writing.js";
+import { byteSize } from "../progress.js";
+import {
+  MANIFEST_FILE,
+  missingShards,
+  ROWS_FILE,
+  shardPath,
+  type Store,
+  tensorName,
+  TRACES_FILE,
+} from "./layout.js";
+import { type Manifest, readManifest, rowCount } from "./manifest.js";
+import type { Row, StoredTrace } from "./tables.js";
+
+/** Refuses a folder that holds anything but a store of the same numbers. Writes nothing. */
+export async function checkResumable({ path, manifest }: Store): Promise<void> {
+  const entries = existsSync(path) ? await readdir(path) : [];
+  if (!entries.includes(MANIFEST_FILE)) {
+    const visible = entries.find((entry) => !entry.startsWith("."));
+    if (visible === undefined) return;
+    throw new InputError(`${path} is not a store and not empty (it holds ${visible}). Choose another --out.`);
+  }
+  const [before, now] = [await readManifest(join(path, MANIFEST_FILE)), manifest].map(identity);
+  const differences = Object.keys({ ...before, ...now }).filter((part) => before[part] !== now[part]);
+  if (differences.length > 0) {
+    throw new InputError(
+      `The store ${path} was made with other ${differences.join(", ")}, and states must not be mixed. ` +
+        "Choose another --out, or delete that folder to start again.",
+    );
+  }
+}
+
+function identity({ fingerprint, layers }: Manifest): Record<string, string> {
+  return { ...fingerprint, layers: layers.join() };
+}
+
+/**
+ * Starts a store or takes one up again, with fresh labels. There is no lock to go stale after a kill: the first
+ * manifest wins, and runs that agree with it write the same shards.
+ */
+export async function prepareStore(
+  store: Store,
+  rows: readonly Row[],
+  traces: readonly StoredTrace[],
+): Promise<void> {
+  const { path, manifest } = store;
+  await checkResumable(store);
+  await mkdir(path, { recursive: true });
+  const { bavail, bsize } = await statfs(path);
+  const needed = bytesToWrite(store);
+  if (needed > bavail * bsize) {
+    throw new InputError(
+      `${path} needs ${byteSize(needed)}, but its disk has ${byteSize(bavail * bsize)} free. ` +
+        "Keep fewer --layers, or choose another --out.",
+    );
+  }
+  try {
+    await writeFile(join(path, MANIFEST_FILE), jsonText(manifest), { flag: "wx", flush: true });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+    await checkResumable(store);
+    await writeWhole(join(path, MANIFEST_FILE), jsonText(manifest));
+  }
+  await writeWhole(join(path, ROWS_FILE), jsonLines(rows));
+  await writeWhole(join(path, TRACES_FILE), jsonLines(traces));
+}
+
+export function bytesToWrite(store: Store): number {
+  const { shards, layers, hidden } = store.manifest;
+  return rowCount(missingShards(store).map((shard) => shards[shard])) * layers.length * hidden * 4;
+}
+
+/** What ties a shard to its place in its store. */
+export function shardStamp({ manifest }: Store, shard: number): string {
+  return digestOf([Object.entries(identity(manifest)).sort(), shard]);
+}
+
+/** `states` has one [rows, hidden] array for each of the store's layers. */
+export async function writeShard(
+  store: Store,
+  shard: number,
+  states: Float32Array[],
+  device: string,
+): Promise<void> {
+  const { layers, shards, hidden } = store.manifest;
+  const tensors = layers.map((layer, index) => ({
+    name: tensorName(layer),
+    shape: [shards[shard], hidden],
+    data: states[index],
+  }));
+  await writeWhole(
+    shardPath(store, shard),
+    encodeSafetensors(tensors, { stamp: shardStamp(store, shard), device }),
+  );
+}
