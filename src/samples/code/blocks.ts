@@ -11,13 +11,20 @@ interface Allowance {
   fullShare: number;
   /** Lines of drawing to aim for at most. Imports and the making of the axes come on top. */
   lines: number;
+  /** How many drafts compete on richness. More would make one spelling crowd out the others. */
+  rivals: number;
+}
+
+interface Draft {
+  lines: string[];
+  declared: Set<string>;
 }
 
 // Only the middle block is labelled by its syntax, so that is where the tokens are spent.
-const MIDDLE: Allowance = { fullShare: 1, lines: 6 };
-const FIRST: Allowance = { fullShare: 0.15, lines: 2 };
-const OTHER: Allowance = { fullShare: 0.2, lines: 4 };
-const MAX_DRAFTS = 20;
+const MIDDLE: Allowance = { fullShare: 1, lines: 6, rivals: 3 };
+const FIRST: Allowance = { fullShare: 0.4, lines: 2, rivals: 1 };
+const OTHER: Allowance = { fullShare: 0.5, lines: 4, rivals: 1 };
+const DRAFTS = 16;
 
 /** Python for each step's marks, or "" for a step without any. The blocks run in order as one program. */
 export function writeBlocks(steps: Mark[][], space: Space, dice: Dice): string[] {
@@ -37,22 +44,23 @@ export function writeBlocks(steps: Mark[][], space: Space, dice: Dice): string[]
   return blocks.map((lines) => lines.join("\n").replaceAll('"', quote));
 }
 
-/** The first draft that fits the allowance, or failing that the shortest. */
+/** The richest of a few drafts that fit the allowance, or the shortest draft if none does. */
 function writeBlock(marks: Mark[], allowance: Allowance, pen: Pen): string[] {
-  let best = draft(marks, allowance, pen);
-  for (let drafts = 1; best.lines.length > allowance.lines && drafts < MAX_DRAFTS; drafts++) {
-    const next = draft(marks, allowance, pen);
-    if (next.lines.length < best.lines.length) best = next;
-  }
+  const drafts = Array.from({ length: DRAFTS }, () => draft(marks, allowance, pen));
+  const limit = Math.max(allowance.lines, Math.min(...drafts.map(({ lines }) => lines.length)));
+  const rivals = drafts.filter(({ lines }) => lines.length <= limit).slice(0, allowance.rivals);
+  const best = rivals.reduce((a, b) => (richness(b) > richness(a) ? b : a));
   pen.declared = best.declared;
   return best.lines;
 }
 
-function draft(
-  marks: Mark[],
-  { fullShare }: Allowance,
-  pen: Pen,
-): { lines: string[]; declared: Set<string> } {
+/** Roughly the number of syntax nodes. Control flow is the rarest kind, so it counts double. */
+function richness({ lines }: Draft): number {
+  const count = (pattern: RegExp): number => lines.join("\n").match(pattern)?.length ?? 0;
+  return count(/\(|(?<!\w)[[{]| [+-]?= /g) + 2 * count(/\b(for|while|if|return)\b/g);
+}
+
+function draft(marks: Mark[], { fullShare }: Allowance, pen: Pen): Draft {
   const trial = { ...pen, declared: new Set(pen.declared) };
   const lines = marks.flatMap((mark) => {
     const { brief, full } = spell(mark, trial);

@@ -58,6 +58,11 @@ export function spellPath({ points, dashed }: MarkOf<"path">, pen: Pen): Spellin
     full: [
       ...full,
       () => [
+        `${name} = [${referAll(points, pen)}]`,
+        `for i in range(1, len(${name})):`,
+        ...indent(`${ax}.plot(*zip(${name}[i - 1], ${name}[i])${style})`),
+      ],
+      () => [
         `style = {"color": "${colour(pen)}"${dashed ? ', "ls": "--"' : ""}}`,
         `${ax}.plot(${columns(points)}, **style)`,
       ],
@@ -110,7 +115,17 @@ export function spellSpokes({ hub, ends }: MarkOf<"spokes">, pen: Pen): Spelling
         ? spellPath({ type: "path", points: [ends[0], hub, ends[1]], dashed: false }, pen).brief
         : [loop],
     full: [
-      loop,
+      () => [...declare([hub, ...ends], pen), ...loop()],
+      () => [
+        `${name} = ${targets()}`,
+        `for i in range(len(${name})):`,
+        ...indent(`${ax}.plot(*zip(${refer(hub, pen)}, ${name}[i]))`),
+      ],
+      () => [
+        `${name} = [np.array([${refer(hub, pen)}, ${end}]).T for ${end} in ${targets()}]`,
+        `while ${name}:`,
+        ...indent(`${ax}.plot(*${name}.pop())`),
+      ],
       () => [
         `${name} = [(${refer(hub, pen)}, ${end}) for ${end} in ${targets()}]`,
         `for a, b in ${name}:`,
@@ -156,7 +171,8 @@ export function spellArrow({ from, to }: MarkOf<"arrow">, pen: Pen): Spellings {
   const { ax, dice } = pen;
   const shift = to.at.map((value, axis) => value - from.at[axis]);
   const name = dice.pick(["vec", "move", "shift", "delta"]);
-  const call = (parts: string): string => `${ax}.arrow(${spread(from, pen)}, ${parts}, width=0.04)`;
+  const call = (parts: string): string =>
+    `${ax}.arrow(${spread(from, pen)}, ${parts}, head_width=0.2, length_includes_head=True)`;
   return {
     brief: [() => [call(shift.map(number).join(", "))]],
     full: [
@@ -173,7 +189,7 @@ export function spellGuide({ axis, value }: MarkOf<"guide">, pen: Pen): Spelling
   const at = number(value);
   const level = pen.dice.pick(["level", "cut", `${axis}0`]);
   return {
-    brief: [() => [`${method}(${at})`], () => [`${method}(${at}, ls=":")`]],
+    brief: [() => [`${method}(${at}, c="k")`], () => [`${method}(${at}, c="r", ls=":")`]],
     full: [
       () => [`${level} = ${at}`, `${method}(${level}, color="${colour(pen)}")`],
       () => [`look = {"ls": ":", "c": "${colour(pen)}"}`, `${method}(${at}, **look)`],

@@ -1,6 +1,17 @@
 /** Spellings of the marks that put words on the diagram. */
 import type { Label, MarkOf } from "../scene.js";
-import { colour, declare, indent, list, type Pen, refer, referAll, type Spellings, spread } from "./pen.js";
+import {
+  colour,
+  declare,
+  indent,
+  list,
+  type Pen,
+  refer,
+  referAll,
+  type Spelling,
+  type Spellings,
+  spread,
+} from "./pen.js";
 
 export function spellLabels({ labels, dots }: MarkOf<"labels">, pen: Pen): Spellings {
   return labels.length === 1 ? spellOneLabel(labels[0], dots, pen) : spellManyLabels(labels, dots, pen);
@@ -41,6 +52,11 @@ function spellOneLabel({ point, text }: Label, dot: boolean, pen: Pen): Spelling
         ...(dot ? [`${ax}.scatter(*${p}, **font)`] : []),
         `${ax}.text(*${p}, "${text}", **font)`,
       ],
+      () => [
+        `${p} = np.array(${list(point.at)})`,
+        ...(dot ? [`${ax}.scatter(*${p})`] : []),
+        `${ax}.text(*${p}, "${text}", ha="left" if ${p}[0] > 0 else "right")`,
+      ],
     ],
   };
 }
@@ -67,16 +83,22 @@ function spellManyLabels(labels: Label[], dots: boolean, pen: Pen): Spellings {
   ];
   const oneByOne = (): string[] =>
     labels.flatMap(({ point, text }) => place(refer(point, pen), spread(point, pen), `"${text}"`, dots, pen));
+  // A dict would lose a repeated text.
+  const distinct = new Set(labels.map(({ text }) => text)).size === labels.length;
+  const keyed: Spelling[] = [
+    () => [
+      `${all} = {${entries((text, at) => `${text}: ${at}`)}}`,
+      `for ${s}, ${p} in ${all}.items():`,
+      ...body(p, s),
+    ],
+    () => [`${all} = dict(zip(${texts}, ${places()}))`, `for ${s} in ${all}:`, ...body(`${all}[${s}]`, s)],
+  ];
   return {
     brief: labels.length === 2 && !dots ? [zipped, oneByOne] : [zipped],
     full: [
       () => [...declare(points, pen), ...zipped()],
       () => [...declare(points, pen), ...paired()],
-      () => [
-        `${all} = {${entries((text, at) => `${text}: ${at}`)}}`,
-        `for ${s}, ${p} in ${all}.items():`,
-        ...body(p, s),
-      ],
+      ...(distinct ? keyed : []),
       () => [`${all} = ${places()}`, `for ${i}, ${p} in enumerate(${all}):`, ...body(p, `${texts}[${i}]`)],
       () => [
         `${all} = ${places()}`,
@@ -84,7 +106,7 @@ function spellManyLabels(labels: Label[], dots: boolean, pen: Pen): Spellings {
         `for ${i} in range(len(${all})):`,
         ...indent(`${ax}.text(*${all}[${i}], ${texts}[${i}])`),
       ],
-      () => [`${all} = dict(zip(${texts}, ${places()}))`, `for ${s} in ${all}:`, ...body(`${all}[${s}]`, s)],
+
       () => [
         `for ${i}, ${p} in enumerate(${places()}):`,
         ...indent(

@@ -25,7 +25,7 @@ function linearSystem(dice: Dice): Problem {
         dots(point(A, 0, b), point(B, 0, c)),
       ),
       step(
-        tex`[[At the crossing|Where they meet|Equating them,]] $${first} = ${second}$, ${SO} $x = ${x}$.`,
+        tex`[[At the crossing,|Where they meet,|Equating them,]] $${first} = ${second}$, ${SO} $x = ${x}$.`,
         guide("x", x),
       ),
       step(
@@ -64,8 +64,8 @@ function feasibleRegion(dice: Dice): Problem {
         shade(...corners),
       ),
       step(
-        tex`[[At these four corners|Taking the corners in that order,]] $z$ [[is|equals]] $${values[2]}$, $0$, $${values[1]}$ and $${values[3]}$.`,
-        notes([corners[values.indexOf(best)], `  z = ${best}`]),
+        tex`[[At these three,|There]] $z$ [[is|equals]] $0$, $${values[1]}$ and $${values[3]}$; at $${P}$ it is $${values[2]}$.`,
+        notes([corners[1], values[1]], [corners[3], values[3]]),
       ),
       step(tex`A linear function [[peaks|is largest]] at a corner, so the maximum is $${best}$.`),
     ],

@@ -110,7 +110,7 @@ function focalTriangle(dice: Dice): Problem {
         ellipse(spot(0, 0), Math.sqrt(aa), Math.sqrt(bb)),
       ),
       step(
-        tex`The foci [[are|lie at]] $(\pm ${c}, 0)$. [[Call the focal distances|Let the distances from them be]] $m$ and $n$.`,
+        tex`The foci [[are|lie at]] $(\pm ${c}, 0)$. [[Write|Let]] $m = ${P}${E}$ and $n = ${P}${F}$.`,
         dots(e, f, p),
         spokes(p, e, f),
       ),

@@ -18,7 +18,7 @@ import {
 
 function altitudeToHypotenuse(dice: Dice): Problem {
   const [A, B, C, D] = dice.letters();
-  const p = dice.integer(1, 6);
+  const p = dice.integer(2, 6);
   const q = dice.integer(2, 7, (value) => !Number.isInteger(Math.sqrt(p * value)));
   const [a, b, c, d] = [point(A, 0, 0), point(B, p + q, 0), point(C, p, Math.sqrt(p * q)), point(D, p, 0)];
   return {

@@ -22,11 +22,11 @@ function boxDiagonal(dice: Dice): Problem {
       step(
         tex`$${C}${G}$ is [[vertical|perpendicular to the base]], so the angle $${A}${C}${G}$ is right.`,
         prism(base, height),
+        names(a, c, g),
       ),
       step(
         tex`[[The space diagonal is|By Pythagoras,|Then]] $${A}${G} = \sqrt{${flat} + ${height ** 2}} = ${root(squared)}$.`,
         dashed(c, a, g),
-        names(a, c, g),
       ),
       step(
         tex`[[The sine is|Opposite over hypotenuse is]] $${C}${G} / ${A}${G} = ${sine}$.`,

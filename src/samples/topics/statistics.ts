@@ -1,9 +1,10 @@
 import type { Dice } from "../dice.js";
-import { cases, fraction, plain, sum, tex } from "../latex.js";
+import { cases, fraction, sum, tex } from "../latex.js";
 import { FIND, type Problem, SO, step, type Topic } from "../problem.js";
 import {
   bars,
   caption,
+  dashed,
   guide,
   names,
   notes,
@@ -42,12 +43,12 @@ function linearDensity(dice: Dice): Problem {
       step(
         tex`[[To the left of|Below]] $x = ${cut}$ [[lies|is]] a similar triangle, scaled by $${fraction(cut, end)}$.`,
         shade(spot(0, 0), spot(cut, 0), middle),
-        guide("x", cut),
+        dashed(spot(cut, 0), middle),
       ),
       step(tex`[[Its area is|Areas scale by the square, giving|It holds probability]] $${below}$.`),
       step(
         tex`[[The rest is|The complement is|That leaves]] $1 - ${below} = ${above}$.`,
-        caption("P", plain(above)),
+        shade(spot(cut, 0), spot(end, 0), top, middle),
       ),
     ],
     answer: above,
@@ -65,7 +66,7 @@ function pieSector(dice: Dice): Problem {
   const rim = [point(A, 1, 0), polar(B, 1, alpha), polar(C, 1, alpha + beta)];
   const inside = (degrees: number): Point => spot(...polar("", 0.6, degrees).at);
   return {
-    question: tex`In a pie chart of a [[survey|poll|vote]], $\angle ${A}O${B} = ${alpha}^\circ$ [[shows|stands for]] the $${known * each}$ [[people|students|voters]] who chose ${first}, and $\angle ${B}O${C} = ${beta}^\circ$ those who chose ${second}. How many chose ${second}?`,
+    question: tex`In a [[survey|poll]] pie chart with center $O$, $\angle ${A}O${B} = ${alpha}^\circ$ [[shows|stands for]] the $${known * each}$ [[people|students|voters]] who chose ${first}, and $\angle ${B}O${C} = ${beta}^\circ$ those who chose ${second}. How many chose ${second}?`,
     space: "graph",
     steps: [
       step(
@@ -78,7 +79,7 @@ function pieSector(dice: Dice): Problem {
         notes([inside(alpha / 2), known * each]),
       ),
       step(
-        tex`So ${second} [[has|gets|was chosen by]] $${known * each} \cdot ${beta} / ${alpha} = ${wanted * each}$.`,
+        tex`[[So the|Hence the|The]] count for ${second} is $${known * each} \cdot ${beta} / ${alpha} = ${wanted * each}$.`,
         notes([inside(alpha + beta / 2), wanted * each]),
       ),
     ],
@@ -104,6 +105,7 @@ function barChartMean(dice: Dice): Problem {
       ),
       step(
         tex`[[Multiply each value by its frequency|Weight each value by its bar]]: $${products.join(", ")}$.`,
+        dashed(...tops.map(([top]) => top)),
         notes(...tops),
       ),
       step(

@@ -66,7 +66,7 @@ function dilation(dice: Dice): Problem {
   const [before, after] = [bottom, top].map((by) => root(run ** 2 + rise ** 2, by));
   const ratio = fraction(top, bottom);
   return {
-    question: tex`[[A dilation|A scaling]] about the origin [[maps|takes|sends]] $${A}${pair(a.at)}$ to $${C}$ and $${B}${pair(b.at)}$ to $${D}$, with $${vector("O", C)} = ${ratio}${vector("O", A)}$. ${FIND} the length $${C}${D}$.`,
+    question: tex`[[A dilation|A scaling]] about the origin $O$ [[maps|takes|sends]] $${A}${pair(a.at)}$ to $${C}$ and $${B}${pair(b.at)}$ to $${D}$, with $${vector("O", C)} = ${ratio}${vector("O", A)}$. ${FIND} the length $${C}${D}$.`,
     space: "plane",
     steps: [
       step(

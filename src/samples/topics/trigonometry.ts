@@ -32,7 +32,7 @@ function sineWave(dice: Dice): Problem {
         curve(sum(times(a, `np.sin(np.pi * x / ${half})`), c), 0, 2 * half),
       ),
       step(
-        tex`[[Take|Choose|We may use]] $${P}${pair(p.at)}$; half a period [[later|on]] comes $${Q}${pair(q.at)}$.`,
+        tex`[[Take|Choose|We may use]] $${P}${pair(p.at)}$; half a period later [[comes|we reach]] $${Q}${pair(q.at)}$.`,
         dots(p, q),
         dashed(p, spot(half / 2, c - a), q),
       ),
