@@ -1,0 +1,58 @@
+import type { Matrix, Matrix64 } from "./matrix.js";
+import { sum } from "./vector.js";
+
+/** The gap between 1 and the next float32. */
+export const FLOAT32_EPSILON = 2 ** -23;
+
+export interface Centred extends Matrix64 {
+  /** ‖xᵢ‖², before centring. */
+  squaredNorms: Float64Array;
+  /** ‖xᵢ − mean‖². */
+  squaredDeviations: Float64Array;
+}
+
+/** The rows less their mean, in float64. Throws on NaN and infinity. */
+export function centre(matrix: Matrix): Centred {
+  const { rows, columns, data: source } = matrix;
+  const means = columnMeans(matrix);
+  const data = new Float64Array(rows * columns);
+  const squaredNorms = new Float64Array(rows);
+  const squaredDeviations = new Float64Array(rows);
+  for (let i = 0; i < rows; i++) {
+    let squaredNorm = 0;
+    let squaredDeviation = 0;
+    for (let j = 0, at = i * columns; j < columns; j++, at++) {
+      const value = source[at];
+      const deviation = value - means[j];
+      data[at] = deviation;
+      squaredNorm += value * value;
+      squaredDeviation += deviation * deviation;
+    }
+    squaredNorms[i] = squaredNorm;
+    squaredDeviations[i] = squaredDeviation;
+  }
+  return { rows, columns, data, squaredNorms, squaredDeviations };
+}
+
+/**
+ * Whether rows are the same up to float32 rounding: their spread is under a millionth of their norm. That is
+ * 8 ε rather than ½ ε because a forward pass rounds many times.
+ */
+export function isRoundingNoise(squaredDeviations: Float64Array, squaredNorms: Float64Array): boolean {
+  return sum(squaredDeviations) <= (8 * FLOAT32_EPSILON) ** 2 * sum(squaredNorms);
+}
+
+function columnMeans({ rows, columns, data }: Matrix): Float64Array {
+  if (rows < 1 || columns < 1 || data.length !== rows * columns) {
+    throw new RangeError(`Cannot centre a ${rows} × ${columns} matrix that holds ${data.length} values.`);
+  }
+  const sums = new Float64Array(columns);
+  for (let i = 0; i < rows; i++) {
+    for (let j = 0, at = i * columns; j < columns; j++, at++) sums[j] += data[at];
+  }
+  if (!sums.every(Number.isFinite)) {
+    const at = data.findIndex((value) => !Number.isFinite(value));
+    throw new RangeError(`Row ${Math.floor(at / columns)}, column ${at % columns} holds ${data[at]}.`);
+  }
+  return sums.map((total) => total / rows);
+}

@@ -1,0 +1,85 @@
+import type { Gram } from "./gram.js";
+import { checkIndices, type Matrix } from "./matrix.js";
+import { argmax } from "./vector.js";
+
+/** One cross-validation. */
+export interface Task {
+  matrix: Matrix;
+  /** Of the same rows as `matrix`. */
+  gram: Gram;
+  /** From 0 to `classes` − 1. */
+  labels: Int32Array;
+  classes: number;
+  /** Each row's fold, from 0. */
+  folds: Int32Array;
+  seed: number;
+}
+
+export interface Predictions {
+  /** Each row's class, according to a model trained on the other folds. */
+  predicted: Int32Array;
+  /** False if any solver stopped at its cap. */
+  converged: boolean;
+}
+
+export type Classifier = (task: Task) => Predictions;
+
+/** Row numbers, in ascending order. */
+export interface Split {
+  fold: number;
+  train: Int32Array;
+  test: Int32Array;
+}
+
+/** Predicts the training folds' most common class; the lowest, where there is a tie. */
+export function majority(task: Task): Predictions {
+  checkTask(task);
+  return crossValidate(task, ({ train, test }) => ({
+    predicted: new Int32Array(test.length).fill(commonestLabel(task, train)),
+    converged: true,
+  }));
+}
+
+export function checkTask({ matrix, gram, labels, classes, folds }: Task): void {
+  if ([gram.n, labels.length, folds.length].some((length) => length !== matrix.rows)) {
+    throw new RangeError(
+      `A task of ${matrix.rows} rows has a Gram matrix of ${gram.n}, ${labels.length} labels and ${folds.length} fold numbers.`,
+    );
+  }
+  checkIndices(labels, classes, "Label");
+  checkIndices(folds, 2 ** 31, "Fold");
+  if (new Set(folds).size < 2) throw new RangeError("Cross-validation needs rows in at least two folds.");
+}
+
+/** Holds out each fold in turn. `predict` answers for the test rows, in their order. */
+export function crossValidate({ folds }: Task, predict: (split: Split) => Predictions): Predictions {
+  const rows = folds.map((_, row) => row);
+  const predicted = new Int32Array(rows.length);
+  let converged = true;
+  for (const fold of new Set(folds)) {
+    const train = rows.filter((row) => folds[row] !== fold);
+    const test = rows.filter((row) => folds[row] === fold);
+    const result = predict({ fold, train, test });
+    test.forEach((row, i) => (predicted[row] = result.predicted[i]));
+    converged &&= result.converged;
+  }
+  return { predicted, converged };
+}
+
+/** The lowest, where there is a tie. */
+export function commonestLabel({ labels, classes }: Task, rows: Int32Array): number {
+  const counts = new Int32Array(classes);
+  for (const row of rows) counts[labels[row]]++;
+  return argmax(counts);
+}
+
+/** For each of `rows`, the first of them with the same values and label. One weighted row can stand for them all. */
+export function representatives({ gram, labels, classes }: Task, rows: Int32Array): Int32Array {
+  const firsts = new Map<number, number>();
+  return rows.map((row) => {
+    const key = gram.originals[row] * classes + labels[row];
+    const first = firsts.get(key) ?? row;
+    firsts.set(key, first);
+    return first;
+  });
+}
