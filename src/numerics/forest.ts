@@ -24,7 +24,7 @@ export function forest(task: Task): Predictions {
   return crossValidate(task, (split) => ({ predicted: predictFold(task, split, splitter), converged: true }));
 }
 
-/** Rows `start` up to `end` of a list that is rearranged as the tree grows. */
+/** A range of the tree's training rows and one of its test rows. Both lists are rearranged as it grows. */
 interface Node {
   trainStart: number;
   trainEnd: number;
@@ -50,6 +50,7 @@ function predictFold(task: Task, split: Split, splitter: Splitter): Int32Array {
   const random = seededRandom("forest", task.seed, split.fold);
   const pool = representatives(task, split.train);
   const distinct = Int32Array.from(new Set(pool));
+  const sample = new Int32Array(distinct.length);
   const weights = new Int32Array(task.matrix.rows);
   const votes = new Float64Array(task.matrix.rows * classes);
   let test = split.test.slice();
@@ -58,7 +59,12 @@ function predictFold(task: Task, split: Split, splitter: Splitter): Int32Array {
     if (test.length === 0) break;
     weights.fill(0);
     for (let draw = 0; draw < pool.length; draw++) weights[pool[Math.floor(random() * pool.length)]]++;
-    const train = distinct.filter((row) => weights[row] > 0);
+    let size = 0;
+    for (let i = 0; i < distinct.length; i++) {
+      sample[size] = distinct[i];
+      size += Math.min(weights[distinct[i]], 1);
+    }
+    const train = sample.subarray(0, size);
     grow({ task, splitter, random, train, weights, test, votes });
   }
   return split.test.map((row) => argmax(votes.subarray(row * classes, (row + 1) * classes)));

@@ -1,7 +1,7 @@
 import type { Matrix } from "./matrix.js";
 
 /** Ranks fit 15 bits, and squares of row counts fit 31. */
-const MAX_ROWS = 2 ** 15;
+export const MAX_ROWS = 2 ** 15;
 
 /** Every column, sorted. Both arrays are columns × rows. */
 export interface RankedColumns {

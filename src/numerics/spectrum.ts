@@ -76,7 +76,7 @@ function tridiagonalise(a: Float64Array, n: number): Tridiagonal {
     if (size === 0) break;
 
     const reflector = row.slice(0, size);
-    offDiagonal[size - 1] = makeReflector(reflector, size - 1);
+    offDiagonal[size - 1] = makeReflector(reflector);
     const product = updateAndMultiply(a, n, v, w, reflector);
     const half = dot(product, reflector) / 2;
     for (let j = 0; j < size; j++) product[j] -= half * reflector[j];
@@ -86,8 +86,9 @@ function tridiagonalise(a: Float64Array, n: number): Tridiagonal {
   return { diagonal, offDiagonal };
 }
 
-/** Overwrites x with the v for which (I − v vᵀ) x is zero except at `axis`, and returns that one entry. */
-export function makeReflector(x: Float64Array, axis: number): number {
+/** Overwrites x with the v for which (I − v vᵀ) x is zero except for its last entry, and returns that. */
+function makeReflector(x: Float64Array): number {
+  const axis = x.length - 1;
   const norm = Math.sqrt(dot(x, x));
   // Squares of smaller numbers lose digits to underflow. Products of float32 values never get so small.
   if (norm < 1e-140) {
@@ -111,18 +112,55 @@ function updateAndMultiply(
 ): Float64Array<ArrayBuffer> {
   const product = new Float64Array(x.length);
   for (let i = 0; i < x.length; i++) {
-    const vi = v[i];
-    const wi = w[i];
-    const xi = x[i];
-    let total = 0;
-    for (let j = 0, at = i * n; j < i; j++, at++) {
-      const value = a[at] - vi * w[j] - wi * v[j];
-      a[at] = value;
-      total += value * x[j];
-      product[j] += value * xi;
+    // Rows come in threes, which share their loads of v, w and x up to the first one's diagonal.
+    const first = i - (i % 3);
+    const shared = first + 3 <= x.length ? first : 0;
+    if (i === shared && i > 0) updateThreeRows(a, n, i, v, w, x, product);
+    for (let j = shared; j <= i; j++) {
+      const value = a[i * n + j] - v[i] * w[j] - w[i] * v[j];
+      a[i * n + j] = value;
+      product[i] += value * x[j];
+      if (j < i) product[j] += value * x[i];
     }
-    a[i * n + i] -= 2 * vi * wi;
-    product[i] = total + a[i * n + i] * xi;
   }
   return product;
+}
+
+/** The same for rows i to i + 2, left of column i. */
+function updateThreeRows(
+  a: Float64Array,
+  n: number,
+  i: number,
+  v: Float64Array,
+  w: Float64Array,
+  x: Float64Array,
+  product: Float64Array,
+): void {
+  const [v0, v1, v2] = [v[i], v[i + 1], v[i + 2]];
+  const [w0, w1, w2] = [w[i], w[i + 1], w[i + 2]];
+  const [x0, x1, x2] = [x[i], x[i + 1], x[i + 2]];
+  let total0 = 0;
+  let total1 = 0;
+  let total2 = 0;
+  for (let j = 0, start = i * n; j < i; j++) {
+    const at0 = (start + j) | 0;
+    const at1 = (at0 + n) | 0;
+    const at2 = (at1 + n) | 0;
+    const vj = v[j];
+    const wj = w[j];
+    const xj = x[j];
+    const a0 = a[at0] - v0 * wj - w0 * vj;
+    const a1 = a[at1] - v1 * wj - w1 * vj;
+    const a2 = a[at2] - v2 * wj - w2 * vj;
+    product[j] += a0 * x0 + a1 * x1 + a2 * x2;
+    a[at0] = a0;
+    a[at1] = a1;
+    a[at2] = a2;
+    total0 += a0 * xj;
+    total1 += a1 * xj;
+    total2 += a2 * xj;
+  }
+  product[i] = total0;
+  product[i + 1] = total1;
+  product[i + 2] = total2;
 }
