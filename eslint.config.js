@@ -14,10 +14,10 @@ const mayImport = {
   numerics: ["graph"],
   samples: ["numerics"],
   extract: ["architectures", "checkpoint", "formats", "numerics", "runner", "store", "traces"],
-  analysis: ["formats", "numerics", "store"],
-  report: ["analysis"],
+  analysis: ["formats", "graph", "numerics", "store"],
+  report: ["analysis", "formats", "numerics", "store"],
   study: ["analysis", "checkpoint", "extract", "formats", "report", "samples", "store"],
-  cli: [],
+  cli: ["extract", "store", "study"],
 };
 
 const directions = Object.entries(mayImport).map(([folder, allowed]) => {

@@ -1,7 +1,7 @@
 """Regenerates test/fixtures/checkpoints and test/fixtures/real: what transformers computes in float32.
 
-Each family gets small checkpoints in which every tensor is random, norm weights and biases included, since the
-ones and zeros of a fresh model would hide a tensor that is never applied.
+Each family gets small checkpoints in which every tensor is random, norm weights and biases included, since
+the ones and zeros of a fresh model would hide a tensor that is never applied.
 """
 
 import json
@@ -154,7 +154,7 @@ def save_checkpoint(folder: Path, case: Case) -> None:
 def save_states(
     checkpoint: str, tokenizer: PreTrainedTokenizerFast, path: Path, kept: int, traces: int
 ) -> None:
-    """For each record: all token ids, about `kept` evenly spread positions, and [layers, positions, hidden]."""
+    """For each record: all token ids, `kept` evenly spread positions, and [layers, positions, hidden]."""
     model = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32).eval()
     tensors, metadata = {}, {}
     for record in RECORDS[:traces]:

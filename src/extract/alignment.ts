@@ -1,4 +1,5 @@
 import type { Tokens } from "../checkpoint/tokenizer.js";
+import { groupBy } from "../numerics/sampling.js";
 import type { CodeToken, Marker, Passage } from "../traces/span.js";
 
 /** A token whose state is wanted. */
@@ -37,23 +38,24 @@ export class Alignment {
   }
 
   /**
-   * The sites of the `chosen` code tokens. One token can hold the heads of two nodes, as `=[` does, and then has
-   * no one label; `all` is needed to see that, since the other node may not have been chosen.
+   * The sites of the `chosen` code tokens. One token can hold the heads of two nodes. Where their categories
+   * differ, as in `=[`, it is dropped; where they agree, as in `[(`, the first gives the label. `all` is needed
+   * to see this, since the other node may not have been chosen.
    */
   codeTokens(
     all: readonly CodeToken[],
     chosen: ReadonlySet<CodeToken>,
   ): { sites: Site[]; ambiguous: number } {
-    const claims = new Map<number, Set<string>>();
-    const sites = new Map<number, Site>();
-    for (const node of all) {
-      const { step, category, label } = node;
-      const token = this.#holders[node.end - 1];
-      claims.set(token, (claims.get(token) ?? new Set<string>()).add(`${category} ${label}`));
-      if (chosen.has(node)) sites.set(token, { site: "code_token", step, token, category, label });
-    }
-    const clear = [...sites.values()].filter(({ token }) => token >= 0 && claims.get(token)?.size === 1);
-    return { sites: clear, ambiguous: sites.size - clear.length };
+    const inOrder = all.toSorted((a, b) => a.end - b.end);
+    const claims = [...groupBy(inOrder, ({ end }) => this.#holders[end - 1])].filter(([, nodes]) =>
+      nodes.some((node) => chosen.has(node)),
+    );
+    const sites = claims.flatMap(([token, [{ step, category, label }, ...others]]) =>
+      token >= 0 && others.every((other) => other.category === category)
+        ? [{ site: "code_token", step, token, category, label }]
+        : [],
+    );
+    return { sites, ambiguous: claims.length - sites.length };
   }
 
   /** The tokens that lie in a passage but for their white space, and are not only white space. */

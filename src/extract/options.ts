@@ -3,14 +3,16 @@ import { messageOf } from "../errors.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
 import { layerChoiceSchema } from "../store/layers.js";
 
-const pattern = z.union([z.instanceof(RegExp), z.string().min(1)]).transform((source, context) => {
-  try {
-    return typeof source === "string" ? new RegExp(source, "m") : source;
-  } catch (error) {
-    context.addIssue({ code: "custom", message: messageOf(error) });
-    return z.NEVER;
-  }
-});
+const pattern = z
+  .union([z.instanceof(RegExp), z.string().min(1)])
+  .superRefine((source, context) => {
+    try {
+      new RegExp(source);
+    } catch (error) {
+      context.addIssue({ code: "custom", message: messageOf(error) });
+    }
+  })
+  .transform((source) => (typeof source === "string" ? new RegExp(source, "m") : source));
 
 export const extractOptionsSchema = z.strictObject({
   /** A Hugging Face id (with an optional @revision), a folder, or a name from `models/`. */

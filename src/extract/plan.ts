@@ -117,7 +117,7 @@ export async function planExtraction(
     notes.push(`Kept a label-stratified sample of ${chosen.size} of ${counted(nodes.length, "code token")}.`);
   }
   if (ambiguous > 0)
-    notes.push(`Dropped ${counted(ambiguous, "code token")} that two labels claim, as in "=[".`);
+    notes.push(`Dropped ${counted(ambiguous, "code token")} that two categories claim, as in "=[".`);
   return { traces: planned.filter(({ sites }) => sites.length > 0), skipped, notes };
 }
 

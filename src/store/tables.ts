@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 
-export const MARKER_SITES = ["step", "step_code"] as const;
-export const TOKEN_SITES = ["code_token", "matched_token"] as const;
+export const MARKER_SITES: readonly string[] = ["step", "step_code"];
+export const TOKEN_SITES: readonly string[] = ["code_token", "matched_token"];
 
 /** What one row of states is. Imported rows may have only `trace`, and any other columns. */
 export interface Row {

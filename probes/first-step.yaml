@@ -1,0 +1,7 @@
+title: First reasoning step or a later one
+rows:
+  site: step
+label: step
+classes:
+  first: 1
+otherwise: later

@@ -1,0 +1,4 @@
+title: Syntax category
+rows:
+  site: code_token
+label: category

@@ -1,0 +1,145 @@
+import { InputError } from "../errors.js";
+import { accuracy, balancedAccuracy } from "../numerics/scores.js";
+import type { Progress } from "../progress.js";
+import { chooseLayers } from "../store/layers.js";
+import { openStore } from "../store/read.js";
+import type { LayerJob, LayerResult } from "./layer.js";
+import type { AnalyzeSettings } from "./options.js";
+import { runLayerJobs } from "./pool.js";
+import { loadProbes } from "./probe-definitions.js";
+import { setUpProbe } from "./probe-setup.js";
+import type {
+  Analysis,
+  Checkpoint,
+  GeometryRow,
+  Prediction,
+  ProbeRow,
+  ProbeSetup,
+  UntestableProbe,
+} from "./results.js";
+import { projectedRows, stepGroups } from "./row-sets.js";
+import { steadySigns } from "./signs.js";
+
+/** What will be measured, settled before any state is read. */
+export interface AnalysisPlan {
+  checkpoints: Checkpoint[];
+  setups: ProbeSetup[];
+  untestable: UntestableProbe[];
+  jobs: LayerJob[];
+}
+
+export async function planAnalysis(settings: AnalyzeSettings): Promise<AnalysisPlan> {
+  const { stores, only, seed } = settings;
+  const checkpoints = await openCheckpoints(settings);
+  const definitions = only.includes("probes")
+    ? await loadProbes(
+        settings,
+        checkpoints.flatMap(({ rows }) => rows),
+      )
+    : [];
+  const outcomes = definitions.flatMap((probe) => setUpProbe(probe, checkpoints, settings));
+  const setups = outcomes.filter((outcome) => "rows" in outcome);
+
+  const jobs = checkpoints.flatMap(({ name, manifest, rows, layers }, index): LayerJob[] => {
+    const groups = only.includes("geometry") ? stepGroups(rows) : [];
+    const projected = only.includes("projections") ? projectedRows(rows, settings) : [];
+    const shown = chooseLayers(settings.figureLayers ?? spread(layers), layers, `The analysis of ${name}`);
+    return layers.map((layer) => ({
+      store: { path: stores[index], manifest },
+      checkpoint: name,
+      layer,
+      groups,
+      setups: setups.filter(({ checkpoint }) => checkpoint === name),
+      projected: shown.includes(layer) ? projected : [],
+      seed,
+    }));
+  });
+  return { checkpoints, setups, untestable: outcomes.filter((outcome) => "reason" in outcome), jobs };
+}
+
+export async function measure(
+  plan: AnalysisPlan,
+  settings: AnalyzeSettings,
+  progress: Progress,
+): Promise<Analysis> {
+  const { checkpoints, setups, untestable, jobs } = plan;
+  const results = await runLayerJobs(jobs, settings.workers, progress);
+  const predictions = jobs.flatMap((job, index) => predictionsOf(job, results[index]));
+  const projections = results.flatMap((result) => result.projections);
+  steadySigns(projections, checkpoints);
+  return {
+    checkpoints,
+    setups,
+    untestable,
+    geometry: jobs.flatMap((job, index) => geometryRows(job, results[index])),
+    probes: predictions.flatMap(probeRows),
+    predictions: settings.predictions ? predictions : [],
+    projections,
+  };
+}
+
+async function openCheckpoints({ stores, names, layers }: AnalyzeSettings): Promise<Checkpoint[]> {
+  if (names && names.length !== stores.length)
+    throw new InputError("--names must give one name for each store.");
+  const checkpoints: Checkpoint[] = [];
+  for (const [index, path] of stores.entries()) {
+    const { manifest, devices, rows, name: own } = await openStore(path);
+    const name = names?.[index] ?? own;
+    if (checkpoints.some((checkpoint) => checkpoint.name === name)) {
+      throw new InputError(
+        `Two stores are named ${name}. Tell them apart with --names, as in --names base,sft.`,
+      );
+    }
+    const chosen = chooseLayers(layers ?? manifest.layers, manifest.layers, `The store ${path}`);
+    checkpoints.push({ name, manifest, devices, rows, layers: chosen });
+  }
+  return checkpoints;
+}
+
+/** Up to four layers from shallow to deep. The embedding shows only which token it is, so it comes last in line. */
+function spread(layers: readonly number[]): number[] {
+  const deep = layers.length > 4 ? layers.filter((layer) => layer > 0) : layers;
+  return [0, 1, 2, 3].map((third) => deep[Math.round((third * (deep.length - 1)) / 3)]);
+}
+
+function geometryRows({ checkpoint, layer, groups }: LayerJob, { geometry }: LayerResult): GeometryRow[] {
+  return groups.flatMap(({ site, step, rows: { length: n }, problems }, index) =>
+    (["distance", "erank", "id"] as const).map((metric) => {
+      const value = n < 2 ? null : geometry[index][metric];
+      const note = n < 2 ? "only one row" : value === null ? "all rows are the same" : null;
+      return { checkpoint, layer, site, step, n, metric, value, problems, note };
+    }),
+  );
+}
+
+function predictionsOf(
+  { layer, setups }: LayerJob,
+  { probes }: LayerResult,
+): (Prediction & { converged: boolean })[] {
+  return setups.flatMap((setup, index) =>
+    setup.classifiers.map((classifier, place) => ({ setup, layer, classifier, ...probes[index][place] })),
+  );
+}
+
+function probeRows({
+  setup,
+  layer,
+  classifier,
+  predicted,
+  converged,
+}: Prediction & { converged: boolean }): ProbeRow[] {
+  const { checkpoint, probe, labels, problems } = setup;
+  const shared = {
+    checkpoint,
+    layer,
+    probe,
+    classifier,
+    n: labels.length,
+    problems,
+    note: converged ? null : "did not converge",
+  };
+  return [
+    { ...shared, metric: "accuracy", value: accuracy(labels, predicted) },
+    { ...shared, metric: "balanced_accuracy", value: balancedAccuracy(labels, predicted) },
+  ];
+}

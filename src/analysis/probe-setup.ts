@@ -1,0 +1,109 @@
+import { groupedFolds } from "../numerics/folds.js";
+import { groupBy, stratifiedSample } from "../numerics/sampling.js";
+import { cell, countProblems, naturalOrder } from "./cells.js";
+import type { AnalyzeSettings } from "./options.js";
+import type { ProbeDefinition } from "./probe-definitions.js";
+import { type Checkpoint, FOLDS, type ProbeSetup, type UntestableProbe } from "./results.js";
+
+interface Example {
+  row: number;
+  group: string;
+  label: string;
+}
+
+interface Selection {
+  examples: Example[];
+  classes: string[];
+  leftOut: string[];
+  eligible: number;
+}
+
+/** Chooses a probe's rows and classes in each checkpoint. A problem is in the same fold in all of them. */
+export function setUpProbe(
+  probe: ProbeDefinition,
+  checkpoints: readonly Checkpoint[],
+  settings: AnalyzeSettings,
+): (ProbeSetup | UntestableProbe)[] {
+  const selections = checkpoints.map((checkpoint) => select(probe, checkpoint, settings));
+  const foldOf = assignFolds(
+    selections.filter(({ classes }) => classes.length >= 2),
+    settings.seed,
+  );
+
+  return selections.map(({ examples, classes, leftOut, eligible }, index) => {
+    const identity = { checkpoint: checkpoints[index].name, probe: probe.name };
+    if (classes.length + leftOut.length === 0) return { ...identity, reason: "the store has no such rows" };
+    if (classes.length < 2) {
+      return { ...identity, reason: `fewer than two classes occur in ${probe.minProblems} or more problems` };
+    }
+    const folds = Int32Array.from(examples, ({ group }) => foldOf.get(group) ?? -1);
+    if (new Set(folds).size < 2) return { ...identity, reason: "all its problems fall in one fold" };
+    return {
+      ...identity,
+      title: probe.title ?? probe.name,
+      classifiers: [...new Set(probe.classifiers), "majority"],
+      rows: examples.map(({ row }) => row),
+      labels: Int32Array.from(examples, ({ label }) => classes.indexOf(label)),
+      folds,
+      classes,
+      problems: countProblems(examples),
+      leftOut,
+      eligible,
+    };
+  });
+}
+
+function select(probe: ProbeDefinition, { rows }: Checkpoint, { maxRows, seed }: AnalyzeSettings): Selection {
+  const filters = Object.entries(probe.rows);
+  const classOf = new Map(
+    Object.entries(probe.classes ?? {}).flatMap(([name, values]) => values.map((value) => [value, name])),
+  );
+  const all = rows.flatMap((row, index): Example[] => {
+    if (!filters.every(([column, values]) => values.includes(cell(row, column) ?? ""))) return [];
+    const value = cell(row, probe.label);
+    const label = value !== undefined && probe.classes ? (classOf.get(value) ?? probe.otherwise) : value;
+    return label === undefined ? [] : [{ row: index, group: row.group, label }];
+  });
+
+  const inLargeClasses = (examples: Example[]): Example[] => {
+    const byLabel = [...groupBy(examples, ({ label }) => label)];
+    const large = new Set(
+      byLabel.filter(([, members]) => countProblems(members) >= probe.minProblems).map(([label]) => label),
+    );
+    return examples.filter(({ label }) => large.has(label));
+  };
+  const eligible = inLargeClasses(all);
+  // Sampling can itself leave a class too small.
+  const examples = inLargeClasses(stratifiedSample(eligible, ({ label }) => label, maxRows, seed));
+  const classes = distinct(examples.map(({ label }) => label));
+  const leftOut = distinct(all.map(({ label }) => label)).filter((label) => !classes.includes(label));
+  return { examples, classes, leftOut, eligible: eligible.length };
+}
+
+function assignFolds(selections: readonly Selection[], seed: number): Map<string, number> {
+  // A problem counts once, so a second checkpoint on the same problems leaves the first one's folds as they were.
+  const byGroup = new Map<string, Example[]>();
+  for (const { examples } of selections) {
+    for (const [group, members] of groupBy(examples, ({ group }) => group)) {
+      if (!byGroup.has(group)) byGroup.set(group, members);
+    }
+  }
+  const examples = [...byGroup.values()].flat();
+  if (examples.length === 0) return new Map();
+  const [labels, groups] = [
+    numbered(examples.map(({ label }) => label)),
+    numbered(examples.map(({ group }) => group)),
+  ];
+  const folds = groupedFolds(labels, groups, { folds: FOLDS, seed });
+  return new Map(examples.map(({ group }, index) => [group, folds[index]]));
+}
+
+function distinct(values: readonly string[]): string[] {
+  return [...new Set(values)].sort(naturalOrder);
+}
+
+/** Each value's rank among the distinct ones, which does not depend on the order of the rows. */
+function numbered(values: readonly string[]): number[] {
+  const ranks = new Map(distinct(values).map((value, rank) => [value, rank]));
+  return values.map((value) => ranks.get(value) ?? -1);
+}

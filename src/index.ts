@@ -1,0 +1,15 @@
+export type { AnalyzeOptions } from "./analysis/options.js";
+export type { Analysis, GeometryRow, ProbeRow, Projection } from "./analysis/results.js";
+export { InputError } from "./errors.js";
+export { extract, type Extraction } from "./extract/extract.js";
+export type { ExtractOptions } from "./extract/options.js";
+export type { Progress } from "./progress.js";
+export { type ExportOptions, exportStore } from "./store/export.js";
+export { type ImportOptions, importStore } from "./store/import.js";
+export type { Store } from "./store/layout.js";
+export type { Manifest } from "./store/manifest.js";
+export { type OpenStore, openStore, readLayer } from "./store/read.js";
+export type { Row } from "./store/tables.js";
+export { type AnalysisOutput, analyze } from "./study/analyze.js";
+export { demo, run, type RunOptions, type StudyResult } from "./study/run.js";
+export { samples, type SamplesOptions } from "./study/samples.js";

@@ -1,0 +1,65 @@
+import { createRequire } from "node:module";
+import { renderAsync } from "@resvg/resvg-js";
+import { type Font, openSync } from "fontkit";
+import * as vega from "vega";
+import { compile } from "vega-lite";
+import type { Figure } from "./figure.js";
+
+export interface RenderedFigure extends Figure {
+  svg: string;
+  png: Buffer;
+  /** Of the SVG, in pixels. */
+  width: number;
+}
+
+/** Bundled, since a cluster node may have no fonts. Arimo has Arial's widths, so an SVG fits with either. */
+const [REGULAR, BOLD] = ["400Regular", "700Bold"].map((weight) =>
+  createRequire(import.meta.url).resolve(`@expo-google-fonts/arimo/${weight}/Arimo_${weight}.ttf`),
+);
+
+/** 288 dots an inch at the size of the SVG. */
+const ZOOM = 3;
+
+interface TextItem {
+  fontSize?: number;
+  fontWeight?: string | number;
+}
+
+export async function renderFigures(figures: readonly Figure[]): Promise<RenderedFigure[]> {
+  const drawn: Promise<RenderedFigure>[] = [];
+  const { textMetrics } = vega as unknown as {
+    textMetrics: { width: (item: TextItem, text: unknown) => number };
+  };
+  const estimate = textMetrics.width;
+  // Without a canvas Vega guesses the width of text, far too high.
+  textMetrics.width = textMeasurer();
+  try {
+    for (const figure of figures) {
+      const view = new vega.View(vega.parse(compile(figure.spec).spec), { renderer: "none" });
+      const svg = await view.toSVG();
+      view.finalize();
+      drawn.push(rasterize(svg).then((raster) => ({ ...figure, svg, ...raster })));
+    }
+  } finally {
+    textMetrics.width = estimate;
+  }
+  return Promise.all(drawn);
+}
+
+function textMeasurer(): (item: TextItem, text: unknown) => number {
+  const [regular, bold] = [REGULAR, BOLD].map((file) => openSync(file) as Font);
+  return ({ fontSize = 11, fontWeight }, text) => {
+    const font = fontWeight === "bold" ? bold : regular;
+    // A glyph that the font lacks comes from another, and may be a full em wide.
+    const widths = font
+      .glyphsForString(String(text))
+      .map(({ id, advanceWidth }) => (id === 0 ? 1 : advanceWidth / font.unitsPerEm));
+    return fontSize * widths.reduce((a, b) => a + b, 0);
+  };
+}
+
+async function rasterize(svg: string): Promise<{ png: Buffer; width: number }> {
+  const font = { fontFiles: [REGULAR, BOLD], defaultFontFamily: "Arimo" };
+  const image = await renderAsync(svg, { font, fitTo: { mode: "zoom", value: ZOOM }, logLevel: "off" });
+  return { png: image.asPng(), width: Math.round(image.width / ZOOM) };
+}

@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { type AnalysisPlan, planAnalysis } from "../analysis/measure.js";
+import type { AnalyzeSettings } from "../analysis/options.js";
+import { readProbe } from "../analysis/probe-definitions.js";
+import { extract, type Extraction } from "../extract/extract.js";
+import type { ExtractOptions } from "../extract/options.js";
+import { digestOf, digestOfFile } from "../formats/digest.js";
+import { readJson } from "../formats/schema.js";
+import { jsonText, writeWhole } from "../formats/writing.js";
+import { packagePath } from "../package.js";
+import { type Progress, silent } from "../progress.js";
+import { REPORT_FILE } from "../report/report.js";
+import { carryOut } from "./analyze.js";
+import { readStudy } from "./study-file.js";
+
+export interface RunOptions {
+  /** The study file. */
+  study: string;
+  /** In place of the study's own. */
+  out?: string;
+  device?: ExtractOptions["device"];
+}
+
+export interface StudyResult {
+  extractions: Extraction[];
+  /** False where the analysis was already up to date. */
+  analysed: boolean;
+  /** The path of `report.html`. */
+  report: string;
+}
+
+/** What the last analysis was made from, and the digest of each file that it wrote. */
+const RECEIPT = ".stepscope-analysis.json";
+const receiptSchema = z.object({ inputs: z.string(), files: z.record(z.string(), z.string()) });
+
+/** Runs every stage of a study, skipping what is already done. */
+export async function run(options: RunOptions, progress: Progress = silent): Promise<StudyResult> {
+  const { extractions: wanted, analysis: settings } = await readStudy(options.study, options);
+  // A mistake in a probe file should not wait for hours of extraction.
+  for (const file of settings.probes) await readProbe(file);
+  const extractions: Extraction[] = [];
+  for (const extraction of wanted) extractions.push(await extract(extraction, progress));
+
+  const { out } = settings;
+  const report = join(out, REPORT_FILE);
+  const plan = await planAnalysis(settings);
+  const inputs = await digestOfInputs(plan, settings);
+  if (existsSync(join(out, RECEIPT))) {
+    const receipt = await readJson(join(out, RECEIPT), receiptSchema);
+    const files = await digestsOf(out, Object.keys(receipt.files));
+    if (receipt.inputs === inputs && digestOf(files) === digestOf(receipt.files)) {
+      progress.note("The analysis is up to date.");
+      return { extractions, analysed: false, report };
+    }
+  }
+  const { files } = await carryOut(plan, settings, progress);
+  await writeWhole(join(out, RECEIPT), jsonText({ inputs, files: await digestsOf(out, files) }));
+  return { extractions, analysed: true, report };
+}
+
+/** The bundled study: SmolLM2-135M against its instruction-tuned version, on synthetic traces. */
+export function demo(
+  options: Omit<RunOptions, "study"> = {},
+  progress: Progress = silent,
+): Promise<StudyResult> {
+  return run({ ...options, study: packagePath("examples/demo.yaml") }, progress);
+}
+
+/** Stepscope's own code is an input too: a checkout can change without its version doing so. */
+async function digestOfInputs(
+  { checkpoints, setups, untestable }: AnalysisPlan,
+  settings: AnalyzeSettings,
+): Promise<string> {
+  const built = packagePath("dist");
+  const code = (await readdir(built, { recursive: true })).filter((file) => file.endsWith(".js")).sort();
+  const stores = checkpoints.map(({ rows, ...rest }) => [rest, rows.map(digestOf)]);
+  return digestOf([await digestsOf(built, code), stores, setups, untestable, { ...settings, workers: 0 }]);
+}
+
+async function digestsOf(folder: string, files: string[]): Promise<Record<string, string>> {
+  const digests: Record<string, string> = {};
+  for (const file of files)
+    digests[file] = existsSync(join(folder, file)) ? await digestOfFile(join(folder, file)) : "";
+  return digests;
+}
