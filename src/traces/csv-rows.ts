@@ -111,7 +111,7 @@ function checkWidth(line: Line, width: number, separator: string, file: string):
 
 /** A column is boolean or numeric only if all of it is, so that "12" stays text beside "007". */
 function typed(cells: string[], separator: string): unknown[] {
-  const trimmed = cells.map((cell) => cell.trim());
+  const trimmed = cells.map((cell) => cell.trim().replace(/^−/, "-"));
   const spellings = [...new Set(trimmed)].filter((cell) => cell !== "");
   if (spellings.length === 0) {
     return cells;

@@ -48,7 +48,7 @@ export function readEntry(row: Row, fields: Fields): Entry {
     options: agreed(row, "options", fields.options, (value, path) => readOptions(value, path, where)) ?? [],
     images: images ?? imageSources(turn("user")?.images ?? [], chatPath ?? "", where),
     response: code === undefined ? text("response", "assistant") : fenced(code, fields.code[0], where),
-    answer: agreed(row, "answer", fields.answer, (value, path) => scalar(value, "answer", path, where)),
+    answer: agreed(row, "answer", fields.answer, (value, path) => answerOf(value, path, row)),
     labels: labelsOf(row, [...Object.values(fields).flat(), ...systemPaths, ...bodyPath]),
   };
 }
@@ -135,6 +135,11 @@ function scalar(field: unknown, role: Role, path: string, where: string): string
   throw new InputError(
     `${where}: "${path}" is ${quote(field)}, not text. Name the text in it with --field ${role}=${inner}.`,
   );
+}
+
+function answerOf(value: unknown, path: string, row: Row): string {
+  const answer = scalar(value, "answer", path, row.where);
+  return row.written ? answer.trim() : answer;
 }
 
 function idOf(value: unknown, path: string, where: string): string {

@@ -46,6 +46,14 @@ export function unescaped(excerpt: Excerpt): Excerpt {
   return { text, origin: (index) => excerpt.origin(starts[index]) };
 }
 
+/** Excerpts as the lines of one. */
+export function joinLines(lines: Excerpt[]): Excerpt {
+  const origins = lines.flatMap(({ text, origin }) =>
+    Array.from({ length: text.length + 1 }, (_, index) => origin(index)),
+  );
+  return { text: lines.map(({ text }) => text).join("\n"), origin: (index) => origins[index] };
+}
+
 /** The match of a sticky pattern at an index. */
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;

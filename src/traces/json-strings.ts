@@ -2,15 +2,14 @@ import { lineBefore, matchAt } from "./excerpt.js";
 import type { Span } from "./span.js";
 import { ELEMENT_TAG } from "./tags.js";
 
-/** The inside of a string, between its quotes. */
-export interface JsonString extends Span {
-  isKey: boolean;
-  /** The key that a value belongs to, directly or through an array. */
+/** A key and the strings that follow it, alone or in an array. Spans lie between the quotes. */
+export interface Member {
   key?: Span;
+  values: Span[];
 }
 
 export interface JsonReading {
-  strings: JsonString[];
+  members: Member[];
   end: number;
   isWhole: boolean;
 }
@@ -37,9 +36,8 @@ export function findJsonStarts(text: string): number[] {
 
 /** The strings of the JSON value, or of the one key and its value, that starts at an index. */
 export function readJson(text: string, start: number): JsonReading {
-  const strings: JsonString[] = [];
-  const outerKeys: (Span | undefined)[] = [];
-  let key: Span | undefined;
+  const members: Member[] = [{ values: [] }];
+  let depth = 0;
   let end = start;
   let isWhole = true;
   let awaitsValue = false;
@@ -47,8 +45,8 @@ export function readJson(text: string, start: number): JsonReading {
     const token = matchAt(TOKEN, text, end);
     if (!token) {
       // An unescaped quote leaves the rest of a string outside it; that is neither prose nor sound code.
-      const resumption = outerKeys.length > 0 ? matchAt(NEXT_KEY, text, end) : null;
-      isWhole &&= outerKeys.length === 0;
+      const resumption = depth > 0 ? matchAt(NEXT_KEY, text, end) : null;
+      isWhole &&= depth === 0;
       end = resumption?.index ?? end;
       if (resumption?.[0] === "" && end < text.length) {
         continue;
@@ -63,14 +61,18 @@ export function readJson(text: string, start: number): JsonReading {
     if (inside !== undefined) {
       const span = { start: from, end: from + inside.length };
       awaitsValue = matchAt(COLON, text, end) !== null;
-      strings.push(awaitsValue ? { ...span, isKey: true } : { ...span, isKey: false, key });
-      key = awaitsValue ? span : key;
+      if (awaitsValue) {
+        members.push({ key: span, values: [] });
+      } else {
+        members[members.length - 1].values.push(span);
+      }
       isWhole &&= token[4] !== "";
     } else if (bracket === "{" || bracket === "[") {
-      outerKeys.push(key);
+      depth += 1;
     } else if (bracket !== undefined) {
-      key = outerKeys.pop();
+      depth -= 1;
+      members.push({ values: [] });
     }
-  } while (outerKeys.length > 0 || awaitsValue || matchAt(FURTHER_KEY, text, end));
-  return { strings, end, isWhole };
+  } while (depth > 0 || awaitsValue || matchAt(FURTHER_KEY, text, end));
+  return { members, end, isWhole };
 }

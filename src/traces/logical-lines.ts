@@ -26,9 +26,7 @@ const STARTS_NAME = /^[\p{L}_]/u;
 
 /** Python's logical lines, without comments at their ends: a line break in brackets or a string ends none. */
 export function logicalLines(code: string): Span[] {
-  const lexemes = [...code.matchAll(LEXEME)]
-    .filter(([text]) => !/^#|^\\\r?\n/.test(text))
-    .map(({ 0: text, index }) => ({ text, start: index, end: index + text.length }));
+  const lexemes = lexemesOf(code);
   const unclosed = unclosedBrackets(lexemes);
   const lines: Span[] = [];
   let line: Span | undefined;
@@ -59,6 +57,13 @@ export function logicalLines(code: string): Span[] {
     isAfterBreak = false;
   }
   return lines;
+}
+
+/** Words, strings, line breaks and single signs; no comments. */
+export function lexemesOf(code: string): Lexeme[] {
+  return [...code.matchAll(LEXEME)]
+    .filter(([text]) => !/^#|^\\\r?\n/.test(text))
+    .map(({ 0: text, index }) => ({ text, start: index, end: index + text.length }));
 }
 
 function nesting({ text }: Lexeme): number {

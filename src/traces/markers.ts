@@ -36,11 +36,12 @@ const LAST_TAG = new RegExp(`^.*${ELEMENT_TAG}`, "i");
 /** Closers that touch the marker, so that the `$` of a formula after it is left to the prose. */
 const CLOSERS = String.raw`(?:[*_$}\]】]|\\[)\]]|<\/(?:b|i|u|em|strong|h\d)>){0,6}`;
 const ENDING = new RegExp(
-  String.raw`(?<closers>${CLOSERS})(?: \([^()\r\n]{1,80}\)${CLOSERS}(?=:))?` +
-    String.raw`(?<mark>[^\S\r\n]?[:：]|[.)。](?!\d)|[^\S\r\n]?[–—](?!\d)| -+(?=\s)|(?=[^\S\r\n]*$))?` +
+  String.raw`${CLOSERS}(?: \([^()\r\n]{1,80}\)${CLOSERS}(?=:))?` +
+    String.raw`(?<mark>[^\S\r\n]?[:：]|\.(?![\da-z_])|[)。]|[^\S\r\n]?[–—](?!\d)| -+(?=\s))?` +
     String.raw`(?:(?=\$[^\s*}])|${CLOSERS})`,
-  "my",
+  "y",
 );
+const LINE_END = /[^\S\r\n]*$/my;
 const TAG_END = /(?: [\w-]+ ?= ?(?:"[^"<>\n]*"|'[^'<>\n]*'|\w+))* ?>/y;
 const KEY_END = /["']\s{0,8}:/y;
 
@@ -54,10 +55,6 @@ export function findCandidates(text: string, { stepPattern, codePattern }: Patte
   const taken = new Set(code.flatMap(({ start, opening }) => [start, opening]));
   const steps = of("step", stepPattern).filter(({ start }) => !taken.has(start));
   return [...code, ...steps].sort((a, b) => a.opening - b.opening);
-}
-
-export function findMarkerAtStart(line: string): Candidate | undefined {
-  return findCandidates(line, {}).find((candidate) => candidate.opening === 0);
 }
 
 function custom(text: string, site: Marker["site"], pattern: RegExp): Candidate[] {
@@ -113,10 +110,13 @@ function lineExtent(text: string, word: Span, isNumbered: boolean, isCode: boole
     return extent;
   }
   const isEmphasised = EMPHASISED.test(decoration) || /<h\d>$/.test(before);
+  const endsLine = matchAt(LINE_END, text, extent.closing) !== null;
   if (!isNumbered) {
-    return mark === "" && (isEmphasised || isCode) ? extent : undefined;
+    // The bare word needs a line after it: at the very end it may be a JSON key that was cut off.
+    const standsAlone = endsLine && mark === undefined && extent.closing < text.length;
+    return standsAlone && (isEmphasised || isCode) ? extent : undefined;
   }
-  if (mark === undefined) {
+  if (mark === undefined && !endsLine) {
     // "**Step 2** Find x" is a title; "**Step 2** gives x" and "Step 2 gives x" are sentences.
     const after = text.slice(extent.closing, extent.closing + 3);
     const isTitle = isEmphasised ? /^\s+[^\s\p{Ll}]/u.test(after) : /^ \p{Lu}\p{Ll}/u.test(after);

@@ -4,6 +4,7 @@ export const NOTES = {
   openFence: "a code fence is never closed",
   brokenJson: "some JSON is malformed or cut off",
   bareCode: "some code has no fence or step_code marker, so it has no step_code site",
+  unmarkedCode: "some code has no fence and is read as prose; its # Step comments are not markers",
   inlineMarker: "a step marker in the middle of a line is not counted",
   renumbered: "the step numbers written differ from the count of markers",
 } as const;

@@ -74,8 +74,8 @@ function checkQuestions(entries: Entry[], rows: Row[]): void {
   const fault = isAll ? entries[0] : lacking.find((entry) => entry.response !== undefined);
   if (fault) {
     throw new InputError(
-      `${fault.where}: this record has no question. The fields are: ${listFields(rows)}. ` +
-        `Name it with --field question=NAME, or join a file of problems with --problems FILE.`,
+      `${fault.where}: the question is missing or empty. The file's fields are: ${listFields(rows)}. ` +
+        `Fill it in, name it with --field question=NAME, or join a file of problems with --problems FILE.`,
     );
   }
 }

@@ -1,17 +1,17 @@
 import { addEnclosedCode, readBareCode, readFencedCode } from "./blocks.js";
 import { type Cue, findCues, nextCue } from "./cues.js";
-import { type Excerpt, matchAt, slice, unescaped } from "./excerpt.js";
+import { type Excerpt, joinLines, lineBefore, matchAt, slice, unescaped } from "./excerpt.js";
 import { type Fence, readFence } from "./fences.js";
 import { findJsonStarts, readJson } from "./json-strings.js";
 import type { Candidate, Patterns } from "./markers.js";
 import { NOTES } from "./notes.js";
-import { codeLength, isProgram } from "./open-code.js";
+import { isProgram } from "./open-code.js";
 import { Outline } from "./outline.js";
 import type { Span } from "./span.js";
 import { statementsOf } from "./statements.js";
 import { namesCode, namesOutput, type Tag } from "./tags.js";
 
-const NEXT_LINE = /[^\r\n]*\r?\n([^\r\n]*)/y;
+const NEXT_LINE = /[^\r\n]*\r?\n?([^\r\n]*)/y;
 
 /** Reads a response, or a string within it, from left to right into an outline. */
 export function scan(source: Excerpt, patterns: Patterns, outline: Outline): void {
@@ -80,9 +80,7 @@ class Scanner {
     }
     const { opening, closing } = candidate;
     if (candidate.form === "line" && this.isComment(opening)) {
-      this.endProse(opening);
-      this.outline.notes.add(NOTES.bareCode);
-      this.claim(opening + codeLength(this.source.text.slice(opening)));
+      this.outline.notes.add(NOTES.unmarkedCode);
       return;
     }
     this.endProse(opening, closing);
@@ -98,7 +96,10 @@ class Scanner {
     const { text } = this.source;
     const below =
       /^# ?step(?!.?code)/i.test(text.slice(opening, opening + 12)) && matchAt(NEXT_LINE, text, opening);
-    return below ? isProgram([...statementsOf(below[1])]) : false;
+    if (!below) {
+      return false;
+    }
+    return this.outline.notes.has(NOTES.unmarkedCode) || isProgram([...statementsOf(below[1])]);
   }
 
   private fence(run: Span): void {
@@ -106,7 +107,7 @@ class Scanner {
     if (!fence) {
       return;
     }
-    this.endProse(run.start);
+    this.endProse(run.start - (fence.isQuoted ? lineBefore(this.source.text, run.start).length : 0));
     if (!fence.isClosed) {
       this.outline.notes.add(NOTES.openFence);
     }
@@ -146,37 +147,33 @@ class Scanner {
   }
 
   private json(start: number): void {
-    const { strings, end, isWhole } = readJson(this.source.text, start);
+    const { members, end, isWhole } = readJson(this.source.text, start);
     this.endProse(start);
     if (!isWhole) {
       this.outline.notes.add(NOTES.brokenJson);
     }
-    let codeKey: number | undefined;
     let from = start;
-    for (const string of strings) {
-      if (string.isKey) {
-        const cue = nextCue(this.cues, from, ({ kind, at }) => kind === "marker" || at > string.end);
-        if (cue?.kind === "marker" && cue.at <= string.end) {
-          this.outline.addMarker(this.source, cue.candidate);
-          codeKey = cue.candidate.site === "step_code" ? string.start : codeKey;
-        }
-      } else {
-        const name = string.key ? slice(this.source, string.key).text : "";
-        const isCode = namesCode(name) || (codeKey !== undefined && string.key?.start === codeKey);
-        if (!namesOutput(name)) {
-          this.jsonValue(unescaped(slice(this.source, string)), isCode);
-        }
+    for (const { key, values } of members) {
+      const cue = key && nextCue(this.cues, from, ({ kind, at }) => kind === "marker" || at > key.end);
+      const candidate = key && cue?.kind === "marker" && cue.at <= key.end ? cue.candidate : undefined;
+      if (candidate) {
+        this.outline.addMarker(this.source, candidate);
       }
-      from = string.end + 1;
+      const name = key ? slice(this.source, key).text : "";
+      const strings = namesOutput(name) ? [] : values.map((value) => unescaped(slice(this.source, value)));
+      this.jsonValues(strings, candidate?.site === "step_code" || namesCode(name));
+      from = (values.at(-1) ?? key)?.end ?? from;
     }
     this.claim(end);
   }
 
-  private jsonValue(value: Excerpt, isCode: boolean): void {
-    if (isCode && !/^\s*(?:```|~~~)/m.test(value.text)) {
-      addEnclosedCode(value, this.outline);
-    } else {
-      scan(value, this.patterns, this.outline);
+  private jsonValues(strings: Excerpt[], isCode: boolean): void {
+    if (isCode && strings.length > 0 && !strings.some(({ text }) => /^[ \t]*(?:```|~~~)/m.test(text))) {
+      addEnclosedCode(joinLines(strings), this.outline);
+      return;
+    }
+    for (const string of strings) {
+      scan(string, this.patterns, this.outline);
     }
   }
 }

@@ -1,7 +1,7 @@
 import Parser from "tree-sitter";
 import Python from "tree-sitter-python";
 import { type Head, headsOf } from "./heads.js";
-import { logicalLines } from "./logical-lines.js";
+import { lexemesOf, logicalLines } from "./logical-lines.js";
 import type { Span } from "./span.js";
 
 /** One logical line of Python. */
@@ -49,9 +49,8 @@ function parseLine(text: string, line: Span): Statement {
   const [, before, after] = SURROUNDINGS.find(([clause]) => clause.test(text)) ?? [undefined, "", ""];
   const needsBody = text.endsWith(":") && !after.includes("case");
   const program = `${before}${text}${needsBody ? " pass" : ""}${after}\n`;
-  // The binding's default buffer refuses input beyond 32,767 units.
-  const root = parser.parse(program, null, { bufferSize: program.length + 1 }).rootNode;
-  if (root.hasError || isLenient(root)) {
+  const root = hasWordsInARow(text) ? undefined : parse(program);
+  if (!root || root.hasError || isLenient(root)) {
     return { ...line, kind: "broken", heads: [] };
   }
   const shift = line.start - before.length;
@@ -60,6 +59,24 @@ function parseLine(text: string, line: Span): Statement {
     .filter((head) => head.start >= line.start && head.end <= line.end);
   const isActive = heads.some(({ category }) => category === "control_flow" || category === "data_flow");
   return { ...line, kind: isActive || root.namedChildren.some(isCommand) ? "active" : "inert", heads };
+}
+
+/** Python never has three names in a row, and tree-sitter takes quadratic time over a long run of them. */
+function hasWordsInARow(line: string): boolean {
+  const isName = lexemesOf(line).map(({ text }) => /^[\p{L}\p{N}_]/u.test(text) && !isKeyword(text));
+  return isName.some((first, index) => first && isName[index + 1] && isName[index + 2]);
+}
+
+function parse(program: string): Parser.SyntaxNode | undefined {
+  parser.reset();
+  const tree = parser.parse(program, null, {
+    // The binding's default buffer refuses input beyond 32,767 units.
+    bufferSize: program.length + 1,
+    // Recovery from errors takes quadratic time, so stop at the first. The binding never frees a callback,
+    // so a short line goes without.
+    progressCallback: program.length > 1000 ? (_, hasError) => hasError : undefined,
+  }) as Parser.Tree | undefined;
+  return tree?.rootNode;
 }
 
 /** The grammar accepts Python 2's statements, and a keyword as a name where no keyword could stand. */
