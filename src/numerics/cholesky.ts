@@ -16,7 +16,10 @@ export class Cholesky {
     this.#packed[start + this.size++] = pivot;
   }
 
-  /** Deletes a row and column of H. Each of `solved`, a vector L⁻¹ b, becomes the same for the smaller H and b. */
+  /**
+   * Deletes a row and column of H. Each of `solved`, a vector L⁻¹ b, becomes the same for the smaller H and
+   * b.
+   */
   remove(index: number, solved: Float64Array[]): void {
     const l = this.#packed;
     const size = --this.size;

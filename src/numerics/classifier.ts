@@ -43,7 +43,8 @@ export function majority(task: Task): Predictions {
 export function checkTask({ matrix, gram, labels, classes, folds }: Task): void {
   if ([gram.n, labels.length, folds.length].some((length) => length !== matrix.rows)) {
     throw new RangeError(
-      `A task of ${matrix.rows} rows has a Gram matrix of ${gram.n}, ${labels.length} labels and ${folds.length} fold numbers.`,
+      `A task of ${matrix.rows} rows has a Gram matrix of ${gram.n}, ` +
+        `${labels.length} labels and ${folds.length} fold numbers.`,
     );
   }
   checkIndices(labels, classes, "Label");
@@ -73,7 +74,10 @@ export function commonestLabel({ labels, classes }: Task, rows: Int32Array): num
   return argmax(counts);
 }
 
-/** For each of `rows`, the first of them with the same values and label. One weighted row can stand for them all. */
+/**
+ * For each of `rows`, the first of them with the same values and label. One weighted row can stand for them
+ * all.
+ */
 export function representatives({ gram, labels, classes }: Task, rows: Int32Array): Int32Array {
   const firsts = new Map<number, number>();
   return rows.map((row) => {

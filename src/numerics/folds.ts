@@ -8,8 +8,8 @@ interface Group {
 }
 
 /**
- * Each row's fold, from 0. No group is split, no fold is empty, and each class is spread as evenly as its groups
- * allow. Labels and groups are integers from 0.
+ * Each row's fold, from 0. No group is split, no fold is empty, and each class is spread as evenly as its
+ * groups allow. Labels and groups are integers from 0.
  */
 export function groupedFolds(
   labels: ArrayLike<number>,
@@ -28,7 +28,8 @@ export function groupedFolds(
     throw new RangeError(`Cannot make ${folds} folds of ${collected.length} groups.`);
   }
 
-  // Greedily minimises Σ share² over folds and classes. The groups that weigh most go first, while there is room.
+  // Greedily minimises Σ share² over folds and classes. The groups that weigh most go first, while there is
+  // room.
   const queue = shuffled(collected, seededRandom("folds", seed));
   queue.sort((a, b) => overlap(b, b) - overlap(a, a));
   const filled = Array.from({ length: folds }, (): Group => ({ rows: [], shares: new Map() }));

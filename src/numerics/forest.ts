@@ -87,7 +87,10 @@ function grow(tree: Tree): void {
   }
 }
 
-/** Copies of one row cannot be split, whatever their labels. The splitter would try every column to learn that. */
+/**
+ * Copies of one row cannot be split, whatever their labels. The splitter would try every column to learn
+ * that.
+ */
 function holdsOneRow({ task, train }: Tree, { trainStart, trainEnd }: Node): boolean {
   const { originals } = task.gram;
   for (let i = trainStart + 1; i < trainEnd; i++) {

@@ -4,7 +4,9 @@ import { rowProducts, transpose } from "./product.js";
 import { eigenvalues } from "./spectrum.js";
 import { dot, sum } from "./vector.js";
 
-/** With λ the eigenvalues of the rows' covariance and p = λ / Σλ. A rank is null where all rows are the same. */
+/**
+ * With λ the eigenvalues of the rows' covariance and p = λ / Σλ. A rank is null where all rows are the same.
+ */
 export interface Geometry {
   /** The mean Euclidean distance of the rows from their centroid. */
   distance: number;

@@ -8,7 +8,9 @@ export interface Eigenpair {
   vector: Float64Array;
 }
 
-/** The largest ‖A v − λ v‖ / λ accepted. The error of v is this over the relative gap to the next eigenvalue. */
+/**
+ * The largest ‖A v − λ v‖ / λ accepted. The error of v is this over the relative gap to the next eigenvalue.
+ */
 const TOLERANCE = 1e-10;
 
 /**
@@ -37,7 +39,8 @@ export function nextEigenpair(
 
     const ritz = topEigenpair({ diagonal: diagonal.slice(0, size), offDiagonal: offDiagonal.slice(0, size) });
     const residual = offDiagonal[size - 1] * Math.abs(ritz.vector[size - 1]);
-    // A random start has only 1/√n of any eigenvector, so a small Ritz value alone does not show that none is left.
+    // A random start has only 1/√n of any eigenvector, so a small Ritz value alone does not show that none is
+    // left.
     if (ritz.value <= floor && residual <= floor / n) return null;
     if (residual <= TOLERANCE * ritz.value || size === dimensions) {
       const vector = new Float64Array(n);
@@ -50,7 +53,9 @@ export function nextEigenpair(
   return null;
 }
 
-/** Gram-Schmidt, twice, as once leaves too much after heavy cancellation. Returns the length that was left. */
+/**
+ * Gram-Schmidt, twice, as once leaves too much after heavy cancellation. Returns the length that was left.
+ */
 function orthonormalise(vector: Float64Array, basis: Float64Array[]): number {
   for (let pass = 0; pass < 2; pass++) {
     for (const direction of basis) addScaled(vector, -dot(vector, direction), direction);
@@ -58,7 +63,10 @@ function orthonormalise(vector: Float64Array, basis: Float64Array[]): number {
   return normalise(vector);
 }
 
-/** Inverse iteration, shifted just past the top eigenvalue: σI − T is then positive definite and needs no pivoting. */
+/**
+ * Inverse iteration, shifted just past the top eigenvalue: σI − T is then positive definite and needs no
+ * pivoting.
+ */
 function topEigenpair(tridiagonal: Tridiagonal): Eigenpair {
   const { diagonal, offDiagonal } = tridiagonal;
   const size = diagonal.length;

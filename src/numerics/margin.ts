@@ -30,10 +30,10 @@ export function maximiseMargin(problem: MarginProblem, maxSteps: number): Margin
 /**
  * Minimises the dual, ½ βᵀKβ − yᵀβ with Σβ = 0 and each βᵢ between 0 and yᵢCᵢ, by an active-set method.
  *
- * The gradient has one value, the level, on a set of variables called the basis. A step moves one other variable
- * downhill, and the basis with it so that this stays true, until the variable reaches the level and joins, or
- * something meets a bound. Steps use exact curvature, so unlike SMO's their number does not grow with the
- * condition of K: a huge dimension costs nothing.
+ * The gradient has one value, the level, on a set of variables called the basis. A step moves one other
+ * variable downhill, and the basis with it so that this stays true, until the variable reaches the level and
+ * joins, or something meets a bound. Steps use exact curvature, so unlike SMO's their number does not grow
+ * with the condition of K: a huge dimension costs nothing.
  */
 class ActiveSet {
   readonly #gram: Gram;
@@ -91,7 +91,10 @@ class ActiveSet {
     }
   }
 
-  /** The lowest gradient of a variable that can rise, which is `steepest`, and the highest of one that can fall. */
+  /**
+   * The lowest gradient of a variable that can rise, which is `steepest`, and the highest of one that can
+   * fall.
+   */
   #extremes(): { lowest: number; highest: number; steepest: number } {
     const beta = this.#beta;
     const gradient = this.#gradient;
@@ -246,7 +249,9 @@ class ActiveSet {
     this.#level = this.#gradient[this.#basis[0]];
   }
 
-  /** Updates the gradients of `targets` for the change in the `moved` variables since `seen`, and then `seen`. */
+  /**
+   * Updates the gradients of `targets` for the change in the `moved` variables since `seen`, and then `seen`.
+   */
   #addChanges(moved: number[], seen: Float64Array, targets: Int32Array, gradients: Float64Array): void {
     const changes = moved.map((i) => this.#beta[i] - seen[i]);
     for (const i of moved) seen[i] = this.#beta[i];

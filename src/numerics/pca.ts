@@ -11,7 +11,9 @@ export interface Pca {
   explained: number[];
 }
 
-/** The top components, or null where all rows are the same. Components beyond the rank of the rows are zero. */
+/**
+ * The top components, or null where all rows are the same. Components beyond the rank of the rows are zero.
+ */
 export function pca(gram: Gram, components: number): Pca | null {
   if (!Number.isInteger(components) || components < 1) {
     throw new RangeError(`The number of components must be a positive integer, not ${components}.`);

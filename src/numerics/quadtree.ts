@@ -1,10 +1,15 @@
 /** Barnes and Hut's θ: a cell acts as one body when its width is under this share of its distance. */
 const ANGLE = 0.5;
 
-/** The kernel 1 / (1 + d²) is flat across a cell this narrow, so it is a leaf, however many points it holds. */
+/**
+ * The kernel 1 / (1 + d²) is flat across a cell this narrow, so it is a leaf, however many points it holds.
+ */
 const LEAF_WIDTH = 0.02;
 
-/** A cell is four numbers: its centre of mass (x, y), its mass, and the squared distance at which it must open. */
+/**
+ * A cell is four numbers: its centre of mass (x, y), its mass, and the squared distance at which it must
+ * open.
+ */
 const FIELDS = 4;
 
 /** Sums t-SNE's repulsive forces in O(n log n). Points and forces are interleaved: x₀, y₀, x₁, y₁, … */
@@ -27,7 +32,10 @@ export class Quadtree {
     this.#points = points;
   }
 
-  /** With wᵢⱼ = 1 / (1 + ‖yᵢ − yⱼ‖²) at the points' present places, writes Σⱼ wᵢⱼ² (yᵢ − yⱼ) and returns Σ wᵢⱼ over i ≠ j. */
+  /**
+   * With wᵢⱼ = 1 / (1 + ‖yᵢ − yⱼ‖²) at the points' present places, writes Σⱼ wᵢⱼ² (yᵢ − yⱼ) and returns Σ wᵢⱼ
+   * over i ≠ j.
+   */
   repel(forces: Float64Array): number {
     const cells = this.#cells;
     const skips = this.#skips;

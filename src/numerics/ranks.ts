@@ -26,7 +26,7 @@ export function rankColumns({ rows, columns, data }: Matrix): RankedColumns {
   for (let column = 0; column < columns; column++) {
     for (let row = 0; row < rows; row++) {
       values[row] = data[row * columns + column];
-      // Flipping the sign bit, and every other bit of a negative, makes unsigned order agree with float order.
+      // Flipping the sign bit, and all the rest for a negative, makes unsigned order agree with float order.
       keys[row] = bits[row] ^ ((bits[row] >> 31) | (1 << 31));
       order[row] = row;
     }

@@ -37,7 +37,10 @@ export function tridiagonalEigenvalues({ diagonal, offDiagonal }: Tridiagonal): 
   return d.sort().reverse();
 }
 
-/** One QL step on the unreduced block `first` to `last`: plane rotations chase a bulge from its foot to its head. */
+/**
+ * One QL step on the unreduced block `first` to `last`: plane rotations chase a bulge from its foot to its
+ * head.
+ */
 function sweep(d: Float64Array, e: Float64Array, first: number, last: number): void {
   const halfGap = (d[first + 1] - d[first]) / 2;
   const shift = d[first] - e[first] ** 2 / (halfGap + (halfGap < 0 ? -1 : 1) * Math.hypot(halfGap, e[first]));

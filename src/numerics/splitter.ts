@@ -4,8 +4,8 @@ import { MAX_ROWS, type RankedColumns } from "./ranks.js";
 /** Up to this many rows, insertion sorts faster than the bitmap can be read. */
 const FEW_ROWS = 20;
 
-// Scratch space for one call of `find`. V8 compiles the address and length of a module's constant arrays into the
-// loops, which makes them a quarter faster than with fields. An entry is `weight << 16 | class`.
+// Scratch space for one call of `find`. V8 compiles the address and length of a module's constant arrays into
+// the loops, which makes them a quarter faster than with fields. An entry is `weight << 16 | class`.
 const nodeRows = new Int32Array(MAX_ROWS);
 const nodeEntries = new Int32Array(MAX_ROWS);
 const bitmap = new Int32Array(MAX_ROWS / 32);
@@ -52,7 +52,8 @@ export class Splitter {
     const { ranks, rows: stride } = this.#ranked;
     const perfect = this.#classes === 2 ? classWeights[0] * classWeights[1] : Infinity;
     let best = -1;
-    // As in scikit-learn, a constant column counts as a draw, but drawing goes on until some column can split.
+    // As in scikit-learn, a constant column counts as a draw, but drawing goes on until some column can
+    // split.
     for (let draw = 0; draw < columns.length && (draw < this.#draws || best < 0) && best < perfect; draw++) {
       const pick = draw + Math.floor(random() * (columns.length - draw));
       const column = columns[pick];
@@ -81,7 +82,9 @@ export class Splitter {
     return boundary;
   }
 
-  /** The threshold is midway between two of the node's values, and rows from outside the node may lie between. */
+  /**
+   * The threshold is midway between two of the node's values, and rows from outside the node may lie between.
+   */
   #lastRankOnLeft(): number {
     const { sorted } = this.#ranked;
     const offset = this.#column * this.#ranked.rows;
@@ -129,8 +132,8 @@ export class Splitter {
   }
 
   /**
-   * Tries every threshold of the sorted column, and returns the best score so far. With l and r the weights of
-   * each class on the two sides, the least impurity is the highest Σl² / Σl + Σr² / Σr.
+   * Tries every threshold of the sorted column, and returns the best score so far. With l and r the weights
+   * of each class on the two sides, the least impurity is the highest Σl² / Σl + Σr² / Σr.
    */
   #scan(column: number, best: number): number {
     const total = this.#weight;
@@ -222,7 +225,9 @@ function sortByBitmap(ranks: Uint16Array, offset: number, size: number): void {
   }
 }
 
-/** Sorts keys of `rank << 16 | place in the node`, with arithmetic in place of branches that would mispredict. */
+/**
+ * Sorts keys of `rank << 16 | place in the node`, with arithmetic in place of branches that would mispredict.
+ */
 function sortByInsertion(ranks: Uint16Array, offset: number, size: number): void {
   for (let i = 0; i < size; i++) sortedRanks[i] = (ranks[(offset + nodeRows[i]) | 0] << 16) | i;
   for (let i = 1; i < size; i++) {

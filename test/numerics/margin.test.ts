@@ -5,7 +5,10 @@ import type { Matrix } from "../../src/numerics/matrix.js";
 import { seededRandom } from "../../src/numerics/random.js";
 import { loadFixture, makeMatrix, range, total } from "./fixtures.js";
 
-/** Checks the conditions that prove a solution optimal, from the rows themselves rather than their Gram matrix. */
+/**
+ * Checks the conditions that prove a solution optimal, from the rows themselves rather than their Gram
+ * matrix.
+ */
 async function expectOptimal(matrix: Matrix, signedCosts: number[]): Promise<void> {
   const { rows, columns, data } = matrix;
   const problem = {
