@@ -63,7 +63,7 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
         config: digestOf([config.model_type, architecture.config]),
         tokens: digestOf(plan.traces.map(({ ids }) => digestOf(ids))),
         sites: digestOf(shards.map((traces) => traces.map(({ sites }) => sites.map(({ token }) => token)))),
-        "final norm": String(finalNorm && layers.includes(blocks)),
+        "final norm": String(finalNorm),
         precision,
       },
       extraction: {

@@ -28,6 +28,7 @@ export interface ImportOptions {
 }
 
 const SHARD_BYTES = 2 ** 27;
+const TEXT_COLUMNS = ["trace", "group", "text"];
 
 const key = z.union([z.string().min(1), z.number().transform(String)]);
 const whole = z
@@ -60,7 +61,13 @@ export async function importStore(options: ImportOptions): Promise<Store> {
     throw new InputError(`${states} has shape [${shape.join(", ")}]; it should be [rows, layers, hidden].`);
   }
   const [count, depth, hidden] = shape.length === 2 ? [shape[0], 1, shape[1]] : shape;
-  const rows = (await readRows(options.rows)).map(({ value, where }) => validate(rowSchema, value, where));
+  const rows = (await readRows(options.rows)).map(({ value, written = {}, where }) => {
+    // In a spreadsheet these are text however they look: the traces 1.1 and 1.10 are two.
+    const texts = Object.entries(written).filter(
+      ([column, text]) => TEXT_COLUMNS.includes(column) && text !== "",
+    );
+    return validate(rowSchema, { ...value, ...Object.fromEntries(texts) }, where);
+  });
   if (rows.length !== count) {
     throw new InputError(`${options.rows} has ${counted(rows.length, "row")}, but ${states} has ${count}.`);
   }

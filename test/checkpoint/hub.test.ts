@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { readLayer } from "../../src/index.js";
+import { fixture, scratch } from "../support/files.js";
+import { extracted } from "../support/stores.js";
+
+const COMMIT = "0123456789abcdef0123456789abcdef01234567";
+const FOLDER = fixture("checkpoints/llama3");
+
+afterEach(() => vi.unstubAllEnvs());
+
+/** A hub on loopback with one sharded checkpoint, and an empty cache. */
+async function startHub() {
+  const hub = { home: scratch(), downloads: [] as string[], token: "", cutOff: false, close: () => {} };
+  const listing = readdirSync(FOLDER).map((path) => {
+    const bytes = readFileSync(join(FOLDER, path));
+    const size = bytes.length;
+    const oid = createHash("sha1").update(`blob ${size}\0`).update(bytes).digest("hex");
+    const lfs = { oid: createHash("sha256").update(bytes).digest("hex"), size };
+    return { type: "file", path, size, oid, ...(path.endsWith(".safetensors") && { lfs }) };
+  });
+  const server = createServer(({ url = "", headers }, response) => {
+    const json = (value: unknown) =>
+      response.setHeader("content-type", "application/json").end(JSON.stringify(value));
+    if (url.startsWith("/api/models/lab/tiny/revision/")) return json({ id: "lab/tiny", sha: COMMIT });
+    if (url.startsWith(`/api/models/lab/tiny/tree/${COMMIT}`)) return json(listing);
+    if (!url.startsWith(`/lab/tiny/resolve/${COMMIT}/`)) return response.writeHead(404).end();
+    if (hub.token && headers.authorization !== `Bearer ${hub.token}`) return response.writeHead(401).end();
+    const name = url.split("/").at(-1)!;
+    hub.downloads.push(name);
+    const bytes = readFileSync(join(FOLDER, name));
+    return response.end(hub.cutOff && name.includes("00003") ? bytes.subarray(0, 100) : bytes);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  hub.close = () => server.close().closeAllConnections();
+  onTestFinished(hub.close);
+  for (const name of [
+    "HF_TOKEN",
+    "HF_TOKEN_PATH",
+    "HF_HUB_CACHE",
+    "HUGGINGFACE_HUB_CACHE",
+    "HF_HUB_OFFLINE",
+    "TRANSFORMERS_OFFLINE",
+  ]) {
+    vi.stubEnv(name, undefined);
+  }
+  vi.stubEnv("HF_HOME", hub.home);
+  vi.stubEnv("HF_ENDPOINT", `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+  return hub;
+}
+
+test("a hub checkpoint lands in the standard cache, once, and gives what its folder does", async () => {
+  const hub = await startHub();
+  const [fromHub, fromFolder] = [await extracted({ model: "lab/tiny" }), await extracted({ model: FOLDER })];
+  expect(readLayer(fromHub, 3).data).toEqual(readLayer(fromFolder, 3).data);
+  expect(fromHub.manifest.fingerprint).toEqual(fromFolder.manifest.fingerprint);
+  expect(fromHub.manifest.extraction?.revision).toBe(COMMIT);
+
+  const repository = join(hub.home, "hub/models--lab--tiny");
+  expect(readFileSync(join(repository, "refs/main"), "utf8")).toBe(COMMIT);
+  expect(readlinkSync(join(repository, "snapshots", COMMIT, "config.json"))).toMatch(
+    /^\.\.\/\.\.\/blobs\/[0-9a-f]{40}$/,
+  );
+  expect(hub.downloads).not.toContain("expected.safetensors");
+  hub.downloads.length = 0;
+  await extracted({ model: "lab/tiny" });
+  expect(hub.downloads).toEqual([]);
+});
+
+test("the cache serves in offline mode, and when the hub is down", async () => {
+  const hub = await startHub();
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(/offline mode is on/);
+  expect(hub.downloads).toEqual([]);
+  vi.stubEnv("HF_HUB_OFFLINE", "0");
+  const { rows } = await extracted({ model: "lab/tiny" });
+  hub.close();
+  expect((await extracted({ model: "lab/tiny" })).rows).toEqual(rows);
+  vi.stubEnv("HF_HUB_OFFLINE", "1");
+  expect((await extracted({ model: `lab/tiny@${COMMIT}` })).rows).toEqual(rows);
+});
+
+test.each(["variable", "file"])(
+  "a gated model says what to do, and opens with a token in a %s",
+  async (place) => {
+    const hub = await startHub();
+    hub.token = "hf_secret";
+    await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(/answered 401.*set HF_TOKEN/);
+    mkdirSync(hub.home, { recursive: true });
+    if (place === "file") writeFileSync(join(hub.home, "token"), "hf_secret\n");
+    else vi.stubEnv("HF_TOKEN", "hf_secret");
+    expect(JSON.stringify(await extracted({ model: "lab/tiny" }))).not.toContain("hf_secret");
+  },
+);
+
+test("a cut-off download is not cached, and the shards before it are kept", async () => {
+  const hub = await startHub();
+  hub.cutOff = true;
+  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(/00003.* arrived damaged/);
+  hub.cutOff = false;
+  hub.downloads.length = 0;
+  await extracted({ model: "lab/tiny" });
+  expect(hub.downloads).toEqual(["model-00003-of-00004.safetensors", "model-00004-of-00004.safetensors"]);
+});
+
+test("an unknown name is the user's error", async () => {
+  await startHub();
+  await expect(extracted({ model: "lab/absent" })).rejects.toThrow(
+    /lab\/absent is not a folder.*answered 404/,
+  );
+  await expect(extracted({ model: "./no/such/folder" })).rejects.toThrow(
+    /neither a folder nor a Hugging Face id/,
+  );
+});

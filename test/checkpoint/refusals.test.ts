@@ -1,0 +1,60 @@
+import { renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { InputError } from "../../src/errors.js";
+import { copyCheckpoint, editJson } from "../support/files.js";
+import { openModel } from "../support/parity.js";
+
+async function expectRefusal(folder: string, message: RegExp) {
+  const error = await openModel(folder).catch((error) => error);
+  expect(error).toBeInstanceOf(InputError);
+  expect(error.message).toMatch(message);
+}
+
+test.each([
+  ["llama", { model_type: "mamba" }, /model_type "mamba"/],
+  ["llama", { model_type: "constructor" }, /model_type "constructor"/],
+  ["llama", { rope_scaling: { rope_type: "dynamic", factor: 2 } }, /rope_scaling.rope_type is "dynamic"/],
+  ["llama", { rope_scaling: { type: "longrope" } }, /"longrope"/],
+  ["llama", { rope_scaling: { rope_type: "llama3", factor: 8 } }, /needs low_freq_factor/],
+  ["llama", { rope_scaling: { rope_type: "yarn", factor: 2, mscale: 0.7 } }, /mscale/],
+  ["llama", { partial_rotary_factor: 0.5 }, /partial_rotary_factor/],
+  ["llama", { hidden_act: "mish" }, /hidden_act is "mish"/],
+  ["llama", { is_causal: false }, /is_causal/],
+  ["llama", { quantization_config: { quant_method: "awq" } }, /quantization_config/],
+  ["llama", { auto_map: { AutoModelForCausalLM: "custom.Model" } }, /its own model code/],
+  ["mistral", { layer_types: ["full_attention"] }, /layer_types/],
+  ["qwen3", { layer_types: ["linear_attention"] }, /linear_attention/],
+  ["gpt2", { add_cross_attention: true }, /add_cross_attention/],
+  ["llama", { attention_bias: true }, /lacks the tensor layers.0.self_attn.q_proj.bias/],
+  ["llama3", { mlp_bias: false }, /mlp.\w+.bias, which its config.json does not account for/],
+  ["llama", { num_hidden_layers: 2 }, /has the tensor layers.2/],
+  ["llama", { intermediate_size: 64 }, /has shape \[48, 32\], but config.json implies \[64, 32\]/],
+])("%s with %j is refused by name", (name, changes, message) =>
+  expectRefusal(copyCheckpoint(name, changes), message),
+);
+
+test.each<[RegExp, (weights: string) => void]>([
+  [/is cut off/, (weights) => truncateSync(weights, 20_000)],
+  [/Git LFS pointer/, (weights) => writeFileSync(weights, "version https://git-lfs.github.com/spec/v1\n")],
+  [/not a valid safetensors file/, (weights) => writeFileSync(weights, "<html>Not found</html>")],
+  [
+    /pytorch_model.bin cannot be read/,
+    (weights) => renameSync(weights, join(weights, "../pytorch_model.bin")),
+  ],
+  [/PEFT adapter/, (weights) => writeFileSync(join(weights, "../adapter_config.json"), "{}")],
+])("bad weights are refused with %s", async (message, spoil) => {
+  const folder = copyCheckpoint("llama");
+  spoil(join(folder, "model.safetensors"));
+  await expectRefusal(folder, message);
+});
+
+test("a missing shard is named, and an index cannot name a file outside its folder", async () => {
+  const folder = copyCheckpoint("llama3");
+  rmSync(join(folder, "model-00002-of-00004.safetensors"));
+  await expectRefusal(folder, /has no model-00002-of-00004.safetensors/);
+  editJson(join(folder, "model.safetensors.index.json"), {
+    weight_map: { x: "../llama3/expected.safetensors" },
+  });
+  await expectRefusal(folder, /has no \.\.\/llama3/);
+});

@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { openSafetensors } from "../../src/formats/safetensors.js";
+import { type ExtractOptions, openStore, readLayer } from "../../src/index.js";
+import { packagePath } from "../../src/package.js";
+import { sampleRecords } from "../../src/samples/generate.js";
+import { copyCheckpoint, fixture, readLines, scratch, writeLines } from "../support/files.js";
+import { extracted } from "../support/stores.js";
+
+function overwrite(model: string, tensor: string, bytes: number[]) {
+  const path = join(model, "model.safetensors");
+  const file = readFileSync(path);
+  file.set(bytes, openSafetensors(path).tensors.get(tensor)!.offset);
+  writeFileSync(path, file);
+}
+
+test("a killed run resumes, and gives what an uninterrupted one does", async () => {
+  const data = writeLines(sampleRecords({ count: 160 }));
+  const out = join(scratch(), "store");
+  const args = [
+    "extract",
+    "--model",
+    fixture("checkpoints/llama"),
+    "--data",
+    data,
+    "--out",
+    out,
+    "--device",
+    "cpu",
+  ];
+  const child = spawn(process.execPath, [packagePath("dist/cli.js"), ...args], { stdio: "ignore" });
+  await vi.waitUntil(() => existsSync(join(out, "shards/00001.safetensors")), {
+    timeout: 60_000,
+    interval: 2,
+  });
+  child.kill("SIGKILL");
+  await once(child, "exit");
+  await expect(openStore(out)).rejects.toThrow(/is unfinished/);
+
+  const [resumed, whole] = [await extracted({ data, out }), await extracted({ data })];
+  expect(resumed.computedTokens).toBeLessThan(whole.computedTokens);
+  expect(resumed.rows).toEqual(whole.rows);
+  expect(
+    Buffer.from(readLayer(resumed, 3).data.buffer).equals(Buffer.from(readLayer(whole, 3).data.buffer)),
+  ).toBe(true);
+});
+
+test("a new label costs no extraction", async () => {
+  const { path: out } = await extracted();
+  const data = writeLines(readLines(fixture("traces.jsonl")).map((record) => ({ ...record, hard: true })));
+  const again = await extracted({ data, out });
+  expect(again.computedTokens).toBe(0);
+  expect(again.rows.every(({ hard }) => hard === true)).toBe(true);
+});
+
+test.each<[string, Partial<ExtractOptions>]>([
+  ["layers", { layers: "0-2" }],
+  ["sites", { anchor: "before" }],
+  ["final norm", { finalNorm: false }],
+  ["tokens", { template: fixture("checkpoints/mistral") }],
+])("a rerun with other %s is refused and changes nothing", async (part, options) => {
+  const before = await extracted();
+  await expect(extracted({ ...options, out: before.path })).rejects.toThrow(`made with other ${part}`);
+  expect({ ...(await openStore(before.path)), computedTokens: before.computedTokens }).toEqual(before);
+});
+
+test("weights overwritten in place, or an edited config, are noticed", async () => {
+  const model = copyCheckpoint("llama");
+  const { path: out } = await extracted({ model });
+  await expect(extracted({ model: copyCheckpoint("llama", { rms_norm_eps: 1e-5 }), out })).rejects.toThrow(
+    "other config",
+  );
+  overwrite(model, "model.layers.1.mlp.up_proj.weight", [1, 2]);
+  await expect(extracted({ model, out })).rejects.toThrow("other weights");
+});
+
+test("non-finite states stop the run, and are not stored", async () => {
+  const model = copyCheckpoint("llama");
+  overwrite(model, "model.layers.1.mlp.down_proj.weight", [0xc0, 0x7f]);
+  const out = join(scratch(), "store");
+  await expect(extracted({ model, out })).rejects.toThrow(/Trace angles has non-finite states at layer 2/);
+  expect(existsSync(join(out, "shards"))).toBe(false);
+});
+
+test("a folder with other files in it is left alone", async () => {
+  const out = join(scratch(), "notes");
+  mkdirSync(out);
+  writeFileSync(join(out, "rows.jsonl"), "mine");
+  await expect(extracted({ out })).rejects.toThrow(/not a store and not empty/);
+  expect(readdirSync(out)).toEqual(["rows.jsonl"]);
+});
+
+test("a cut-off or foreign shard is refused, and a rerun replaces it once deleted", async () => {
+  const { path: out } = await extracted();
+  const shard = join(out, "shards/00000.safetensors");
+  const bytes = readFileSync(shard);
+  truncateSync(shard, bytes.length - 4);
+  await expect(openStore(out)).rejects.toThrow(/00000.safetensors is damaged/);
+  copyFileSync(join((await extracted({ finalNorm: false })).path, "shards/00000.safetensors"), shard);
+  await expect(openStore(out)).rejects.toThrow(/comes from another store/);
+  rmSync(shard);
+  await extracted({ out });
+  expect(readFileSync(shard).equals(bytes)).toBe(true);
+});

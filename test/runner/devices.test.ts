@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { silent } from "../../src/progress.js";
+import { provenBackend } from "../../src/runner/devices.js";
+import { proofFor, worstRowError } from "../../src/runner/proof.js";
+import type { Backend } from "../../src/runner/session.js";
+import { fixture } from "../support/files.js";
+import { openModel } from "../support/parity.js";
+
+test.each([
+  [1e-6, 1e-6, "fused"],
+  [3e-2, 1e-6, "plain"],
+  [NaN, 1e-6, "plain"],
+  ["failed (no kernel)", 1e-6, "plain"],
+  [3e-2, 1e-3, undefined],
+])("with fused at %s and plain at %s, WebGPU takes %s attention", async (fused, plain, expected) => {
+  const proof = async ({ attention }: Backend) => (attention === "fused" ? fused : plain);
+  expect((await provenBackend("webgpu", "webgpu", proof, silent))?.attention).toBe(expected);
+});
+
+test("the proof measures a backend against the CPU's fused kernel", async () => {
+  const sequences = [3, 70].map((length) => Array.from({ length }, (_, index) => (index * 37) % 400));
+  const proof = proofFor(await openModel(fixture("checkpoints/qwen2")), sequences);
+  const error = await proof({ device: "cpu", attention: "plain" });
+  expect(error).toBeGreaterThan(0);
+  expect(error).toBeLessThan(1e-5);
+});
+
+test("one wrong row shows beside a huge right one, and so does NaN", () => {
+  expect(worstRowError(Float32Array.of(1e6, 0, 3, 5), Float32Array.of(1e6, 0, 3, 4), 2)).toBeCloseTo(0.2);
+  expect(worstRowError(Float32Array.of(NaN, 0, 3, 4), Float32Array.of(1, 0, 3, 4), 2)).toBeNaN();
+});
