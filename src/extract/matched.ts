@@ -1,38 +1,36 @@
 import { seededRandom, shuffled } from "../numerics/random.js";
+import { groupBy } from "../numerics/sampling.js";
 import type { Passage } from "../traces/span.js";
 
 export interface Occurrence {
   /** An index into the planned traces. */
   trace: number;
   token: number;
+  id: number;
   passage: Passage;
 }
 
-/** Finds tokens that occur in both prose and code, so that a probe cannot tell the two apart by the token alone. */
-export class MatchedTokens {
-  readonly #byId = new Map<number, Record<Passage["kind"], Occurrence[]>>();
+/** One token id in prose, and in code. */
+export type MatchedPair = [Occurrence, Occurrence];
 
-  add(id: number, occurrence: Occurrence): void {
-    const lists = this.#byId.get(id) ?? { text: [], code: [] };
-    this.#byId.set(id, lists);
-    lists[occurrence.passage.kind].push(occurrence);
-  }
+/**
+ * Pairs up the tokens of one trace. Pairs never span traces, so that every fold is balanced in every id: were
+ * only the whole sample balanced, a training fold would lean against its test fold and score far below chance.
+ */
+export function matchedPairs(occurrences: readonly Occurrence[], seed: number): MatchedPair[] {
+  const random = seededRandom("pairs", seed, occurrences.length);
+  return [...groupBy(shuffled(occurrences, random), ({ id }) => id).values()].flatMap((own) => {
+    const [text, code] = ["text", "code"].map((kind) => own.filter(({ passage }) => passage.kind === kind));
+    return text.slice(0, code.length).map((occurrence, index): MatchedPair => [occurrence, code[index]]);
+  });
+}
 
-  /** At most `limit` occurrences. Each id is taken equally often from prose and from code, and ids take turns. */
-  sample(limit: number, seed: number): Occurrence[] {
-    const pairs = [...this.#byId].flatMap(([id, lists]) => {
-      const count = Math.min(lists.text.length, lists.code.length, limit);
-      if (count === 0) return [];
-      const random = seededRandom("matched", seed, id);
-      const [text, code] = [shuffled(lists.text, random), shuffled(lists.code, random)];
-      return Array.from({ length: count }, (_, turn) => ({
-        place: turn + random(),
-        both: [text[turn], code[turn]],
-      }));
-    });
-    return pairs
-      .sort((a, b) => a.place - b.place)
-      .slice(0, Math.floor(limit / 2))
-      .flatMap(({ both }) => both);
-  }
+/** At most `limit` occurrences, in whole pairs. Ids take turns, so that the commonest do not fill the sample. */
+export function sampleMatched(pairs: readonly MatchedPair[], limit: number, seed: number): Occurrence[] {
+  const random = seededRandom("matched", seed);
+  return [...groupBy(shuffled(pairs, random), ([{ id }]) => id).values()]
+    .flatMap((own) => own.map((pair, turn) => ({ pair, place: turn + random() })))
+    .sort((a, b) => a.place - b.place)
+    .slice(0, Math.floor(limit / 2))
+    .flatMap(({ pair }) => pair);
 }

@@ -8,7 +8,7 @@ import { findSpans } from "../traces/sites.js";
 import type { Spans } from "../traces/span.js";
 import type { Skipped, Trace } from "../traces/trace.js";
 import { Alignment, type Site } from "./alignment.js";
-import { MatchedTokens } from "./matched.js";
+import { type MatchedPair, matchedPairs, sampleMatched } from "./matched.js";
 import type { ExtractSettings } from "./options.js";
 
 export interface PlannedTrace {
@@ -54,7 +54,7 @@ export async function planExtraction(
   const planned: PlannedTrace[] = [];
   const skipped: Skipped[] = [];
   const remarks: { trace: string; remark: string }[] = [];
-  const matched = new MatchedTokens();
+  const pairs: MatchedPair[][] = [];
   let ambiguous = 0;
 
   for (const [index, trace] of traces.entries()) {
@@ -88,10 +88,15 @@ export async function planExtraction(
     }
     const code = alignment.codeTokens(codeTokens, chosen);
     ambiguous += code.ambiguous;
-    for (const passage of wants.code ? passages : []) {
-      for (const token of alignment.within(passage))
-        matched.add(ids[token], { trace: planned.length, token, passage });
-    }
+    const occurrences = (wants.code ? passages : []).flatMap((passage) =>
+      Array.from(alignment.within(passage), (token) => ({
+        trace: planned.length,
+        token,
+        id: ids[token],
+        passage,
+      })),
+    );
+    pairs.push(matchedPairs(occurrences, settings.seed));
     planned.push({
       trace,
       prompt,
@@ -101,7 +106,11 @@ export async function planExtraction(
     remarks.push(...remarksOn(trace, spans[index]).map((remark) => ({ trace: trace.trace, remark })));
   }
 
-  for (const { trace, token, passage } of matched.sample(settings.matchedTokens, settings.seed)) {
+  for (const { trace, token, passage } of sampleMatched(
+    pairs.flat(),
+    settings.matchedTokens,
+    settings.seed,
+  )) {
     planned[trace].sites.push({
       site: "matched_token",
       step: passage.step,

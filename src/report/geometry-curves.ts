@@ -201,6 +201,9 @@ export function rankFigure(analysis: Analysis, minProblems: number): Figure[] {
         "entropy; intrinsic dimension is their participation ratio.",
       caveats: [
         "Both measures grow with n and cannot exceed n − 1: compare only curves of equal n.",
+        ...(ranks.some((row) => isNormed(analysis, row))
+          ? ["The last layer has the final norm applied."]
+          : []),
         ...caveats,
       ],
       rows: [panelRow("erank", "Effective rank"), panelRow("id", "Intrinsic dimension")],

@@ -131,11 +131,11 @@ test("a token that two categories claim is dropped, and one that two brackets sh
 describe("samples", () => {
   const records = sampleRecords({ count: 10 });
 
-  test("each matched token is as often in prose as in code", async () => {
+  test("each matched token is as often in prose as in code, within each trace", async () => {
     const { rows } = await extracted({ data: writeLines(records), matchedTokens: 200, layers: 0 });
     const matched = rows.filter(({ site }) => site === "matched_token");
     expect(matched).toHaveLength(200);
-    for (const own of groupBy(matched, ({ token_id }) => token_id).values()) {
+    for (const own of groupBy(matched, ({ trace, token_id }) => `${trace} ${token_id}`).values()) {
       expect(own.filter(({ label }) => label === "code")).toHaveLength(own.length / 2);
     }
   });
