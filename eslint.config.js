@@ -14,10 +14,13 @@ const mayImport = {
   numerics: ["graph"],
   samples: ["numerics"],
   extract: ["architectures", "checkpoint", "formats", "numerics", "runner", "store", "traces"],
+  solve: ["architectures", "checkpoint", "formats", "numerics", "runner", "traces"],
+  sandbox: ["formats", "traces"],
+  evaluate: ["formats", "numerics", "report", "sandbox", "traces"],
   analysis: ["formats", "graph", "numerics", "store"],
   report: ["analysis", "formats", "numerics", "store"],
-  study: ["analysis", "checkpoint", "extract", "formats", "report", "samples", "store"],
-  cli: ["extract", "store", "study"],
+  study: ["analysis", "evaluate", "extract", "formats", "report", "samples", "sandbox", "solve"],
+  cli: ["evaluate", "extract", "sandbox", "solve", "store", "study"],
 };
 
 const directions = Object.entries(mayImport).map(([folder, allowed]) => {
