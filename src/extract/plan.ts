@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { PromptTemplate } from "../checkpoint/template.js";
 import type { Tokenizer } from "../checkpoint/tokenizer.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
@@ -40,12 +39,7 @@ export async function planExtraction(
 ): Promise<Plan> {
   const { tokenizer, template, context } = reader;
   const wants = { markers: settings.sites.includes("markers"), code: settings.sites.includes("code") };
-  const spans: Spans[] = [];
-  for (const { response } of traces) {
-    spans.push(findSpans(response ?? "", settings));
-    // Node frees the parser's trees only between turns of the event loop.
-    await setImmediate();
-  }
+  const spans = traces.map(({ response }) => findSpans(response ?? "", settings));
 
   // Drawn from the text alone, so that every checkpoint gets the same sample whatever it has to skip.
   const nodes = wants.code ? spans.flatMap(({ codeTokens }) => codeTokens) : [];

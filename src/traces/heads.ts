@@ -1,10 +1,8 @@
-import type Parser from "tree-sitter";
+import type { Node } from "web-tree-sitter";
 import type { CodeToken } from "./span.js";
 
 /** A code token before its step is known. */
 export type Head = Omit<CodeToken, "step">;
-
-type Node = Parser.SyntaxNode;
 
 const CONTROL =
   "for while break continue if elif else match case return yield try except finally raise with".split(" ");

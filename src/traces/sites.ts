@@ -12,12 +12,7 @@ export interface SiteOptions extends Patterns {
 
 type Code = Extract<Part, { kind: "code" }>;
 
-/**
- * The markers, code tokens and passages of a response, each in order.
- *
- * Node frees tree-sitter's trees only between turns of the event loop, so a loop over thousands of responses
- * should await `setImmediate` now and then.
- */
+/** The markers, code tokens and passages of a response, each in order. */
 export function findSpans(response: string, options: SiteOptions = {}): Spans {
   const { codeSteps = "middle", ...patterns } = options;
   const outline = new Outline();

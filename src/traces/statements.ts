@@ -1,5 +1,5 @@
-import Parser from "tree-sitter";
-import Python from "tree-sitter-python";
+import { createRequire } from "node:module";
+import { Language, type Node, Parser, type Tree } from "web-tree-sitter";
 import { type Head, headsOf } from "./heads.js";
 import { lexemesOf, logicalLines } from "./logical-lines.js";
 import type { Span } from "./span.js";
@@ -28,8 +28,10 @@ const SURROUNDINGS: [clause: RegExp, before: string, after: string][] = [
   [/^@/, "", "\ndef _(): pass"],
 ];
 
-const parser = new Parser();
-parser.setLanguage(Python);
+// The WebAssembly build: the native one needs a newer libstdc++ than Debian 12 and most clusters have.
+await Parser.init();
+const grammar = createRequire(import.meta.url).resolve("tree-sitter-python/tree-sitter-python.wasm");
+const parser = new Parser().setLanguage(await Language.load(grammar));
 
 export function isKeyword(word: string): boolean {
   return KEYWORDS.has(word);
@@ -49,11 +51,19 @@ function parseLine(text: string, line: Span): Statement {
   const [, before, after] = SURROUNDINGS.find(([clause]) => clause.test(text)) ?? [undefined, "", ""];
   const needsBody = text.endsWith(":") && !after.includes("case");
   const program = `${before}${text}${needsBody ? " pass" : ""}${after}\n`;
-  const root = hasWordsInARow(text) ? undefined : parse(program);
+  const tree = hasWordsInARow(text) ? null : parse(program);
+  try {
+    return statementOf(tree?.rootNode, line, line.start - before.length);
+  } finally {
+    tree?.delete();
+  }
+}
+
+/** `shift` moves a position in the parsed program to its place in the code. */
+function statementOf(root: Node | undefined, line: Span, shift: number): Statement {
   if (!root || root.hasError || isLenient(root)) {
     return { ...line, kind: "broken", heads: [] };
   }
-  const shift = line.start - before.length;
   const heads = headsOf(root)
     .map((head) => ({ ...head, start: head.start + shift, end: head.end + shift }))
     .filter((head) => head.start >= line.start && head.end <= line.end);
@@ -67,26 +77,20 @@ function hasWordsInARow(line: string): boolean {
   return isName.some((first, index) => first && isName[index + 1] && isName[index + 2]);
 }
 
-function parse(program: string): Parser.SyntaxNode | undefined {
+function parse(program: string): Tree | null {
   parser.reset();
-  const tree = parser.parse(program, null, {
-    // The binding's default buffer refuses input beyond 32,767 units.
-    bufferSize: program.length + 1,
-    // Recovery from errors takes quadratic time, so stop at the first. The binding never frees a callback,
-    // so a short line goes without.
-    progressCallback: program.length > 1000 ? (_, hasError) => hasError : undefined,
-  }) as Parser.Tree | undefined;
-  return tree?.rootNode;
+  // Recovery from errors takes quadratic time, so stop at the first.
+  return parser.parse(program, null, { progressCallback: ({ hasError }) => hasError });
 }
 
 /** The grammar accepts Python 2's statements, and a keyword as a name where no keyword could stand. */
-function isLenient(root: Parser.SyntaxNode): boolean {
+function isLenient(root: Node): boolean {
   return root
     .descendantsOfType(["identifier", "print_statement", "exec_statement"])
     .some((node) => node.type !== "identifier" || isKeyword(node.text));
 }
 
 /** A call, an import or a definition; not `2*sqrt(3)`, which is how SymPy prints a result. */
-function isCommand(statement: Parser.SyntaxNode): boolean {
+function isCommand(statement: Node): boolean {
   return statement.type !== "expression_statement" || statement.firstNamedChild?.type === "call";
 }
