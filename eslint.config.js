@@ -9,7 +9,7 @@ const mayImport = {
   formats: [],
   graph: [],
   architectures: ["checkpoint", "formats", "graph"],
-  runner: ["architectures", "checkpoint", "formats", "graph"],
+  runner: ["architectures", "checkpoint", "formats", "graph", "numerics"],
   store: ["formats", "traces"],
   numerics: ["graph"],
   samples: ["numerics"],

@@ -1,8 +1,8 @@
-import { totalmem } from "node:os";
 import { pathToFileURL } from "node:url";
 import { Piscina } from "piscina";
 // For its settings, which must be made on the main thread before a worker loads the runtime.
 import "../graph/runtime.js";
+import { usableMemory } from "../memory.js";
 import { packagePath } from "../package.js";
 import type { Progress } from "../progress.js";
 import { rowCount } from "../store/manifest.js";
@@ -14,8 +14,7 @@ export async function runLayerJobs(
   workers: number,
   progress: Progress,
 ): Promise<LayerResult[]> {
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  const fitting = Math.floor(memory / 2 / Math.max(...jobs.map(bytesNeeded)));
+  const fitting = Math.floor(usableMemory() / 2 / Math.max(...jobs.map(bytesNeeded)));
   const threads = Math.max(1, Math.min(workers, fitting, jobs.length));
   const pool = new Piscina<LayerJob, LayerResult>({
     // A worker runs JavaScript, so this names the built file even when the caller is the source.

@@ -5,7 +5,7 @@ import { causalAttention } from "../graph/attention.js";
 import type { Value } from "../graph/builder.js";
 import { activate, layerNorm } from "../graph/layers.js";
 import type { Network } from "../graph/network.js";
-import { activation, type Architecture, count, type Family } from "./architecture.js";
+import { activation, type Architecture, count, type Family, languageHead } from "./architecture.js";
 
 const fields = z.object({
   vocab_size: count,
@@ -18,6 +18,7 @@ const fields = z.object({
   layer_norm_epsilon: z.number().nonnegative().default(1e-5),
   scale_attn_weights: z.boolean().default(true),
   scale_attn_by_inverse_layer_idx: z.boolean().default(false),
+  tie_word_embeddings: z.boolean().default(true),
   add_cross_attention: z.literal(false, NOT_IMPLEMENTED).optional(),
 });
 
@@ -67,11 +68,9 @@ function describe(config: z.output<typeof fields>): Architecture {
     return net.op("Add", [h, mlp(net, layerNorm(net, h, `h.${index}.ln_2`, hidden, epsilon), index)]);
   }
 
-  function embed(weights: Weights, ids: readonly number[]): Float32Array {
-    const positions = weights.rows("wpe.weight", [config.n_positions, hidden], [...ids.keys()]);
-    return weights
-      .rows("wte.weight", [config.vocab_size, hidden], ids)
-      .map((value, i) => value + positions[i]);
+  function embed(weights: Weights, ids: readonly number[], positions: readonly number[]): Float32Array {
+    const places = weights.rows("wpe.weight", [config.n_positions, hidden], positions);
+    return weights.rows("wte.weight", [config.vocab_size, hidden], ids).map((value, i) => value + places[i]);
   }
 
   return {
@@ -82,6 +81,7 @@ function describe(config: z.output<typeof fields>): Architecture {
     embed,
     block,
     finalNorm: (net, x) => layerNorm(net, x, "ln_f", hidden, epsilon),
+    head: languageHead("wte", [config.vocab_size, hidden], config.tie_word_embeddings),
     // Older checkpoints also store the causal mask.
     blockTensors: /^h\.(?!\d+\.attn\.(masked_)?bias$)/,
   };

@@ -4,7 +4,7 @@ import type { Value } from "../graph/builder.js";
 import { gatedMlp, linear, rmsNorm } from "../graph/layers.js";
 import type { Network } from "../graph/network.js";
 import { rotate } from "../graph/rope.js";
-import { activation, type Architecture, count, type Family } from "./architecture.js";
+import { activation, type Architecture, count, type Family, languageHead } from "./architecture.js";
 import { readRope, ropeFields } from "./rope-config.js";
 
 /** The fields that all Llama-like families have, with LlamaConfig's defaults. */
@@ -19,6 +19,7 @@ export const llamaFields = ropeFields.extend({
   hidden_act: activation.default("silu"),
   max_position_embeddings: count.default(2048),
   rms_norm_eps: z.number().nonnegative().default(1e-6),
+  tie_word_embeddings: z.boolean().default(false),
 });
 
 /** Where a family departs from the plain Llama block. */
@@ -90,6 +91,7 @@ export function llamaLike(config: z.output<typeof llamaFields>, variant: Variant
     embed: (weights, ids) => weights.rows("embed_tokens.weight", [config.vocab_size, hidden], ids),
     block,
     finalNorm: (net, x) => rmsNorm(net, x, "norm", hidden, epsilon),
+    head: languageHead("embed_tokens", [config.vocab_size, hidden], config.tie_word_embeddings),
     blockTensors: /^layers\.(?!.*\.rotary_emb\.inv_freq$)/,
   };
 }

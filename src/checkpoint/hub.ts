@@ -13,6 +13,7 @@ import type { Source } from "./source.js";
 /** Fetched together and first, so that a cached snapshot never has a tokenizer without its template. */
 const SMALL_FILES = [
   "config.json",
+  "generation_config.json",
   "adapter_config.json",
   "tokenizer.json",
   "tokenizer_config.json",

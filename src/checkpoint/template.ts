@@ -12,6 +12,8 @@ import { readSpecialTokens, readTokenizerConfig } from "./tokenizer-config.js";
 export interface PromptTemplate {
   /** Where the chat template came from; null where there is none. */
   origin: string | null;
+  /** The end-of-sequence token of the template's owner. */
+  endToken?: string;
   /** Everything before the response. A chat template's output already holds its special tokens. */
   render(user: string, system?: string): string;
 }
@@ -63,7 +65,11 @@ async function readTemplateFile(path: string): Promise<string> {
   return (await readJson(path, z.object({ chat_template: z.string() }))).chat_template;
 }
 
-function compile(text: string, origin: string, specialTokens: Record<string, string>): PromptTemplate {
+function compile(
+  text: string,
+  origin: string,
+  specialTokens: Partial<Record<string, string>>,
+): PromptTemplate {
   const failure = (error: unknown): InputError =>
     new InputError(
       `The chat template of ${origin} failed: ${messageOf(error)}. Give another with --template.`,
@@ -95,5 +101,5 @@ function compile(text: string, origin: string, specialTokens: Record<string, str
 
   const question = "Which question is this?";
   if (!render(question).includes(question)) throw failure("it leaves the user's message out of the prompt");
-  return { origin, render };
+  return { origin, endToken: specialTokens.eos_token, render };
 }

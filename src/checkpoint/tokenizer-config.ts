@@ -31,7 +31,7 @@ export async function readTokenizerConfig(source: Source): Promise<TokenizerConf
 const specialToken = z.union([z.string(), addedToken.transform(({ content }) => content)]);
 
 /** `bos_token`, `eos_token` and the like, which chat templates use as variables. */
-export async function readSpecialTokens(source: Source): Promise<Record<string, string>> {
+export async function readSpecialTokens(source: Source): Promise<Partial<Record<string, string>>> {
   const path = await optionalFile(source, "special_tokens_map.json");
   const map = path === undefined ? {} : await readJson(path, z.record(z.string(), z.unknown()));
   const config = await readTokenizerConfig(source);

@@ -13,8 +13,9 @@ export interface Tokens {
 
 export interface Tokenizer {
   encode(text: string, addSpecialTokens: boolean): Promise<Tokens>;
-  /** Each id's own text. */
-  spell(ids: readonly number[]): Promise<string[]>;
+  /** Special tokens are kept. */
+  decode(sequences: number[][]): Promise<string[]>;
+  idOf(token: string): number | null;
 }
 
 export async function openTokenizer(source: Source): Promise<Tokenizer> {
@@ -56,11 +57,8 @@ export async function openTokenizer(source: Source): Promise<Tokenizer> {
         ends: offsets.map(([, end]) => units[end]),
       };
     },
-    spell: (ids) =>
-      native.decodeBatch(
-        ids.map((id) => [id]),
-        false,
-      ),
+    decode: (sequences) => native.decodeBatch(sequences, false),
+    idOf: (token) => native.tokenToId(token),
   };
 }
 

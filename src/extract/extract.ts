@@ -1,18 +1,16 @@
 import { basename } from "node:path";
 import { architectureOf } from "../architectures/families.js";
-import { readConfig } from "../checkpoint/config.js";
-import { openSource } from "../checkpoint/source.js";
-import { openTemplate } from "../checkpoint/template.js";
-import { openTokenizer, type Tokenizer } from "../checkpoint/tokenizer.js";
+import { openCheckpoint } from "../checkpoint/checkpoint.js";
+import type { Tokenizer } from "../checkpoint/tokenizer.js";
 import { Weights } from "../checkpoint/weights.js";
 import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
-import { groupBy } from "../numerics/sampling.js";
 import { version } from "../package.js";
 import { byteSize, counted, type Progress, silent } from "../progress.js";
 import { chooseBackend } from "../runner/devices.js";
 import { assembleModel } from "../runner/model.js";
+import { extractionProof } from "../runner/proof.js";
 import { layerTaps, openSession } from "../runner/session.js";
 import { chooseLayers } from "../store/layers.js";
 import { missingShards, type Store } from "../store/layout.js";
@@ -20,9 +18,11 @@ import { FORMAT } from "../store/manifest.js";
 import type { Row, StoredTrace } from "../store/tables.js";
 import { bytesToWrite, checkResumable, prepareStore } from "../store/write.js";
 import { readTraces } from "../traces/records.js";
+import { describeSkipped } from "../traces/skipped.js";
 import { divideIntoShards, fillStore, neededIds } from "./fill.js";
+import { withLabelsFrom } from "./labels.js";
 import { type ExtractOptions, extractOptionsSchema } from "./options.js";
-import { listTraces, type Plan, planExtraction, type PlannedTrace } from "./plan.js";
+import { type Plan, planExtraction, type PlannedTrace } from "./plan.js";
 
 export interface Extraction extends Store {
   /** Tokens computed by this call; 0 where the store was already finished. */
@@ -33,18 +33,17 @@ export interface Extraction extends Store {
 export async function extract(options: ExtractOptions, progress: Progress = silent): Promise<Extraction> {
   const settings = validate(extractOptionsSchema, options, "extract");
   const { data, anchor, finalNorm, precision, seed } = settings;
-  const records = await readTraces(data, settings);
+  const own = await readTraces(data, settings);
+  const records = settings.labels === undefined ? own : await withLabelsFrom(settings.labels, own);
 
   // All that can be refused is refused before the weights are downloaded.
-  const source = await openSource(settings.model, progress);
-  const config = await readConfig(source);
+  const checkpoint = await openCheckpoint(settings, progress);
+  const { source, config, tokenizer, template } = checkpoint;
   const architecture = architectureOf(config, source.name);
   const { hidden, blocks, context } = architecture;
   const allLayers = [...Array(blocks + 1).keys()];
   const layers = chooseLayers(settings.layers ?? allLayers, allLayers, source.name);
-  const tokenizer = await openTokenizer(source);
-  const template = await openTemplate(source, settings.template, progress);
-  const plan = await planExtraction(records, { tokenizer, template, context }, settings);
+  const plan = await planExtraction(records, checkpoint, context, settings);
   reportPlan(plan, data, progress);
 
   const model = assembleModel(architecture, await Weights.open(source));
@@ -100,7 +99,11 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
   progress.note(
     `${source.name}: ${size}${resumed}; ${byteSize(bytesToWrite(store))} to write to ${store.path}.`,
   );
-  const backend = await chooseBackend(settings.device, model, plan.traces.map(neededIds), progress);
+  const backend = await chooseBackend(
+    settings.device,
+    extractionProof(model, plan.traces.map(neededIds)),
+    progress,
+  );
   await prepareStore(store, rows, traces);
   const session = await openSession(model, layerTaps(model, layers, finalNorm), backend);
   try {
@@ -114,22 +117,21 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
 }
 
 function reportPlan({ traces, skipped, notes }: Plan, data: string, progress: Progress): void {
-  const reasons = [...groupBy(skipped, ({ reason }) => reason)].map(
-    ([reason, cases]) => `${listTraces(cases)}: ${reason}`,
-  );
+  const reasons = describeSkipped(skipped);
   if (traces.length === 0) {
     throw new InputError(
-      `${data} has nothing to extract. ${reasons.join("; ")}. ` +
+      `${data} has nothing to extract. ${reasons.join(" ")} ` +
         "--field response=NAME names the response's field, and --step-pattern another kind of marker.",
     );
   }
-  for (const reason of reasons) progress.note(`Skipped ${reason}.`);
-  for (const note of notes) progress.note(note);
+  for (const note of [...reasons, ...notes]) progress.note(note);
 }
 
 async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Promise<Row[]> {
   const kept = [...new Set(traces.flatMap(({ ids, sites }) => sites.map(({ token }) => ids[token])))];
-  const texts = new Map((await tokenizer.spell(kept)).map((text, index) => [kept[index], text]));
+  const texts = new Map(
+    (await tokenizer.decode(kept.map((id) => [id]))).map((text, index) => [kept[index], text]),
+  );
   return traces.flatMap(({ trace: { trace, group }, ids, sites }) =>
     sites.map(({ site, step, token, category, label }) => {
       return {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../errors.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
 import { layerChoiceSchema } from "../store/layers.js";
+import { readOptionsSchema } from "../traces/records.js";
 
 const pattern = z
   .union([z.instanceof(RegExp), z.string().min(1)])
@@ -14,7 +15,7 @@ const pattern = z
   })
   .transform((source) => (typeof source === "string" ? new RegExp(source, "m") : source));
 
-export const extractOptionsSchema = z.strictObject({
+export const extractOptionsSchema = readOptionsSchema.extend({
   /** A Hugging Face id (with an optional @revision), a folder, or a name from `models/`. */
   model: z.string().min(1),
   /** The records, as JSON Lines, a JSON array, CSV or Parquet. */
@@ -23,11 +24,8 @@ export const extractOptionsSchema = z.strictObject({
   out: z.string().min(1),
   /** The checkpoint's name in tables; by default the store's folder name. */
   name: z.string().min(1).optional(),
-  /** Which field holds what, such as `{ response: "output.text" }`. */
-  fields: z.record(z.string(), z.string()).optional(),
-  /** A file of problems to join to the records on `id`. */
-  problems: z.string().optional(),
-  imageRoot: z.string().optional(),
+  /** A table of more labels, with a `trace` column, such as the `scores.jsonl` of `evaluate`. */
+  labels: z.string().optional(),
   /** A chat template file, or a checkpoint whose template to borrow. */
   template: z.string().min(1).optional(),
   sites: z

@@ -1,14 +1,14 @@
-import type { PromptTemplate } from "../checkpoint/template.js";
-import type { Tokenizer } from "../checkpoint/tokenizer.js";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
-import { userMessage } from "../traces/prompt.js";
 import { findSpans } from "../traces/sites.js";
+import { listTraces } from "../traces/skipped.js";
 import type { Spans } from "../traces/span.js";
 import type { Skipped, Trace } from "../traces/trace.js";
 import { Alignment, type Site } from "./alignment.js";
 import { type MatchedPair, matchedPairs, sampleMatched } from "./matched.js";
 import type { ExtractSettings } from "./options.js";
+import { readTrace } from "./reading.js";
 
 export interface PlannedTrace {
   trace: Trace;
@@ -25,19 +25,12 @@ export interface Plan {
   notes: string[];
 }
 
-/** How a checkpoint reads text. */
-export interface Reader {
-  tokenizer: Tokenizer;
-  template: PromptTemplate;
-  context: number;
-}
-
 export async function planExtraction(
   traces: readonly Trace[],
-  reader: Reader,
+  checkpoint: Checkpoint,
+  context: number,
   settings: ExtractSettings,
 ): Promise<Plan> {
-  const { tokenizer, template, context } = reader;
   const wants = { markers: settings.sites.includes("markers"), code: settings.sites.includes("code") };
   const spans = traces.map(({ response }) => findSpans(response ?? "", settings));
 
@@ -61,8 +54,8 @@ export async function planExtraction(
       });
       continue;
     }
-    const prompt = template.render(userMessage(trace), trace.system);
-    const tokens = await tokenizer.encode(prompt + response, template.origin === null);
+    const reading = await readTrace(trace, checkpoint, settings.template !== undefined);
+    const { prompt, tokens } = reading;
     const { ids } = tokens;
     if (ids.length > context) {
       skipped.push({
@@ -97,7 +90,12 @@ export async function planExtraction(
       ids,
       sites: [...markerSites.filter((site) => site !== undefined), ...code.sites],
     });
-    remarks.push(...remarksOn(trace, spans[index]).map((remark) => ({ trace: trace.trace, remark })));
+    remarks.push(
+      ...[...reading.remarks, ...remarksOn(trace, spans[index])].map((remark) => ({
+        trace: trace.trace,
+        remark,
+      })),
+    );
   }
 
   for (const { trace, token, passage } of sampleMatched(
@@ -134,10 +132,4 @@ function remarksOn(trace: Trace, spans: Spans): string[] {
   const images =
     trace.images.length > 0 ? ["the checkpoint reads only text, so it did not see the images"] : [];
   return [...new Set(spans.notes), ...images];
-}
-
-/** "12 traces (a, b, c, …)" */
-export function listTraces(cases: readonly { trace: string }[]): string {
-  const shown = cases.slice(0, 5).map(({ trace }) => trace);
-  return `${counted(cases.length, "trace")} (${shown.join(", ")}${cases.length > shown.length ? ", …" : ""})`;
 }

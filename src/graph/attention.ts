@@ -10,7 +10,7 @@ export interface Attention {
   window: number | null;
 }
 
-/** softmax(scale · Q Kᵀ + causal mask) V. All are [1, tokens, heads · headSize]; query heads share key heads. */
+/** softmax(scale · Q Kᵀ + causal mask) V. All are [rows, tokens, heads · headSize]; query heads share key heads. */
 export function causalAttention(
   net: Network,
   query: Value,
@@ -25,11 +25,11 @@ export function causalAttention(
 
 function fusedAttention(net: Network, query: Value, key: Value, value: Value, attention: Attention): Value {
   const { heads, keyHeads, scale, window } = attention;
-  const last = net.fed("last_position", "int32", [1], (length) => ({
+  const last = net.fed("last_position", "int32", [1], ({ length }) => ({
     data: Int32Array.of(length - 1),
     dims: [1],
   }));
-  const total = net.fed("length", "int32", [], (length) => ({ data: Int32Array.of(length), dims: [] }));
+  const total = net.fed("length", "int32", [], ({ length }) => ({ data: Int32Array.of(length), dims: [] }));
   // The kernel takes its flash path only when its two cache outputs are declared.
   return net.opWithOutputs(3, "com.microsoft.GroupQueryAttention", [query, key, value, "", "", last, total], {
     num_heads: heads,
@@ -39,30 +39,69 @@ function fusedAttention(net: Network, query: Value, key: Value, value: Value, at
   })[0];
 }
 
+/**
+ * With a cache, the earlier keys and values are only read, and the new ones are attended to beside them. The fused
+ * kernel would instead return the whole cache, which the Node binding copies at every step.
+ */
 function plainAttention(net: Network, query: Value, key: Value, value: Value, attention: Attention): Value {
   const { heads, keyHeads, headSize, scale, window } = attention;
   const sharing = heads / keyHeads;
-  const split = (x: Value, perKey: number, perm: number[]): Value =>
-    net.op("Transpose", [net.reshape(x, [-1, keyHeads, perKey, headSize])], { perm });
+  /** [rows, keyHeads, tokens · perKey, headSize]: the queries that share a key head are rows of one product. */
+  const byKeyHead = (x: Value, perKey: number): Value => {
+    const grouped = net.op("Transpose", [net.reshape(x, [0, 0, keyHeads, perKey * headSize])], {
+      perm: [0, 2, 1, 3],
+    });
+    return net.reshape(grouped, [0, 0, -1, headSize]);
+  };
+  const queries = byKeyHead(net.op("Mul", [query, net.scalar(scale)]), sharing);
+  const [keys, values] = [byKeyHead(key, 1), byKeyHead(value, 1)];
+  const scoresAgainst = (others: Value): Value =>
+    net.op("MatMul", [queries, net.op("Transpose", [others], { perm: [0, 1, 3, 2] })]);
+  const weigh = (scores: Value): Value =>
+    net.op("Softmax", [net.op("Add", [scores, causalMask(net, window, sharing)])], { axis: -1 });
 
-  const queries = split(net.op("Mul", [query, net.scalar(scale)]), sharing, [1, 2, 0, 3]);
-  // [keyHeads, sharing, tokens, tokens]
-  const scores = net.op("MatMul", [queries, split(key, 1, [1, 2, 3, 0])]);
-  const weights = net.op("Softmax", [net.op("Add", [scores, causalMask(net, window)])], { axis: -1 });
-  const mixed = net.op("MatMul", [weights, split(value, 1, [1, 2, 0, 3])]);
-  return net.reshape(net.op("Transpose", [mixed], { perm: [2, 0, 1, 3] }), [1, -1, heads * headSize]);
+  let mixed: Value;
+  if (net.attention === "cached") {
+    const [pastKeys, pastValues] = [keys, values].map((fresh) => net.cached(fresh, keyHeads, headSize));
+    const weights = weigh(net.op("Concat", [scoresAgainst(pastKeys), scoresAgainst(keys)], { axis: -1 }));
+    const widths = net.fed("widths", "int64", [2], ({ capacity, length }) => ({
+      data: BigInt64Array.of(BigInt(capacity), BigInt(length)),
+      dims: [2],
+    }));
+    const [onPast, onFresh] = net.opWithOutputs(2, "Split", [weights, widths], { axis: -1 });
+    mixed = net.op("Add", [net.op("MatMul", [onPast, pastValues]), net.op("MatMul", [onFresh, values])]);
+  } else {
+    mixed = net.op("MatMul", [weigh(scoresAgainst(keys)), values]);
+  }
+  const byToken = net.op("Transpose", [net.reshape(mixed, [0, 0, -1, sharing * headSize])], {
+    perm: [0, 2, 1, 3],
+  });
+  return net.reshape(byToken, [0, 0, heads * headSize]);
 }
 
 /** Finite, since shaders may assume that there are no infinities. */
 const HIDDEN = -1e30;
 
-function causalMask(net: Network, window: number | null): Value {
-  return net.fed(`mask_${window ?? "full"}`, "float32", ["tokens", "tokens"], (length) => {
-    const data = new Float32Array(length * length).fill(HIDDEN);
-    for (let row = 0; row < length; row++) {
-      const first = Math.max(0, row + 1 - (window ?? length));
-      data.fill(0, row * length + first, row * length + row + 1);
-    }
-    return { data, dims: [length, length] };
-  });
+/** [rows, 1, tokens · sharing, capacity + tokens]: 0 where a query may look, first in the cache and then in the pass. */
+function causalMask(net: Network, window: number | null, sharing: number): Value {
+  return net.fed(
+    `mask_${window ?? "full"}`,
+    "float32",
+    ["rows", 1, "queries", "keys"],
+    ({ starts, length, capacity }) => {
+      const width = capacity + length;
+      const data = new Float32Array(starts.length * length * sharing * width).fill(HIDDEN);
+      let line = 0;
+      for (const start of starts) {
+        for (let token = 0; token < length; token++) {
+          const first = Math.max(0, start + token + 1 - (window ?? Infinity));
+          for (let copy = 0; copy < sharing; copy++, line += width) {
+            data.fill(0, line + first, line + start);
+            data.fill(0, line + capacity + Math.max(0, first - start), line + capacity + token + 1);
+          }
+        }
+      }
+      return { data, dims: [starts.length, 1, length * sharing, width] };
+    },
+  );
 }

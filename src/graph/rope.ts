@@ -1,5 +1,5 @@
 import type { Value } from "./builder.js";
-import type { Feed, Network } from "./network.js";
+import { type Feed, type Network, positionsOf } from "./network.js";
 
 export interface Rope {
   /** Radians per position, one for each pair of a head's dimensions. */
@@ -8,17 +8,18 @@ export interface Rope {
   amplitude: number;
 }
 
-/** Rotates the two halves of each head of x, [1, tokens, heads · headSize], by the token's position. */
+/** Rotates the two halves of each head of x, [rows, tokens, heads · headSize], by the token's position. */
 export function rotate(net: Network, x: Value, heads: number, rope: Rope): Value {
   const pairs = rope.frequencies.length;
-  const positions = net.fed("positions", "int64", [1, "tokens"], (length) => ({
-    data: BigInt64Array.from({ length }, (_, position) => BigInt(position)),
-    dims: [1, length],
+  // Each token of the pass has a line of its own in the tables.
+  const lines = net.fed("lines", "int64", ["rows", "tokens"], ({ starts, length }) => ({
+    data: BigInt64Array.from({ length: starts.length * length }, (_, line) => BigInt(line)),
+    dims: [starts.length, length],
   }));
   // Computed on the host: WebGPU promises no accuracy for the sine of a large angle.
-  const cos = net.fed("cos", "float32", ["tokens", pairs], table(rope, Math.cos));
-  const sin = net.fed("sin", "float32", ["tokens", pairs], table(rope, Math.sin));
-  return net.op("com.microsoft.RotaryEmbedding", [x, positions, cos, sin], {
+  const cos = net.fed("cos", "float32", ["lines", pairs], table(rope, Math.cos));
+  const sin = net.fed("sin", "float32", ["lines", pairs], table(rope, Math.sin));
+  return net.op("com.microsoft.RotaryEmbedding", [x, lines, cos, sin], {
     num_heads: heads,
     rotary_embedding_dim: 2 * pairs,
   });
@@ -26,14 +27,15 @@ export function rotate(net: Network, x: Value, heads: number, rope: Rope): Value
 
 function table({ frequencies, amplitude }: Rope, wave: (angle: number) => number): Feed {
   const pairs = frequencies.length;
-  return (length) => {
-    const data = new Float32Array(length * pairs);
-    for (let position = 0; position < length; position++) {
+  return (pass) => {
+    const positions = positionsOf(pass);
+    const data = new Float32Array(positions.length * pairs);
+    for (const [line, position] of positions.entries()) {
       for (let pair = 0; pair < pairs; pair++) {
         // transformers rounds the angle to float32, and at a few thousand tokens that shows.
-        data[position * pairs + pair] = amplitude * wave(Math.fround(position * frequencies[pair]));
+        data[line * pairs + pair] = amplitude * wave(Math.fround(position * frequencies[pair]));
       }
     }
-    return { data, dims: [length, pairs] };
+    return { data, dims: [positions.length, pairs] };
   };
 }

@@ -89,13 +89,14 @@ export function composeFigure(
   return { name, title, caption, spec };
 }
 
-/** Records say that they are synthetic with a field of that name. */
+/** Records say that they are synthetic with a field of that name, which `generate` turns from true to "problem". */
 export function syntheticNotice(checkpoints: readonly Checkpoint[]): string[] {
-  const rows = checkpoints.flatMap((checkpoint) => checkpoint.rows);
-  const synthetic = rows.filter((row) => row.synthetic === true).length;
-  if (synthetic === 0) return [];
+  const marks = checkpoints.flatMap(({ rows }) => rows.map(({ synthetic }) => synthetic));
+  const degree = (mark: unknown): string =>
+    marks.every((each) => each === mark) ? "Synthetic" : "Partly synthetic";
   return [
-    `${synthetic === rows.length ? "Synthetic" : "Partly synthetic"} traces: written by a program, not by a model.`,
+    ...(marks.includes(true) ? [`${degree(true)} traces: written by a program, not by a model.`] : []),
+    ...(marks.includes("problem") ? [`${degree("problem")} problems, answered by a model.`] : []),
   ];
 }
 

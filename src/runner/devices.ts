@@ -2,9 +2,8 @@ import { InputError, messageOf } from "../errors.js";
 import { Graph } from "../graph/builder.js";
 import { loadRuntime } from "../graph/runtime.js";
 import type { Progress } from "../progress.js";
-import type { Model } from "./model.js";
-import { type Proof, proofFor, TOLERANCE } from "./proof.js";
-import { type Backend, CPU, type Device } from "./session.js";
+import type { Backend, Device } from "./engine.js";
+import { type Proof, TOLERANCE } from "./proof.js";
 import { mayHaveGpu, usesSoftwareVulkan } from "./vulkan.js";
 
 export const DEVICE_CHOICES = ["auto", "cpu", "webgpu", "cuda"] as const;
@@ -18,18 +17,16 @@ const ADVICE: Record<Gpu, string> = {
 };
 
 /**
- * The first of CUDA, WebGPU and the CPU that is present and gives the CPU's numbers on `sequences`.
+ * The first of CUDA, WebGPU and the CPU that is present and passes the proof.
  * A device that is asked for by name is used or is an error.
  */
 export async function chooseBackend(
   choice: DeviceChoice,
-  model: Model,
-  sequences: readonly (readonly number[])[],
+  proof: Proof,
   progress: Progress,
 ): Promise<Backend> {
   const automatic: Gpu[] = mayHaveGpu() ? ["cuda", "webgpu"] : [];
   const candidates = choice === "auto" ? automatic : choice === "cpu" ? [] : [choice];
-  const proof = proofFor(model, sequences);
 
   for (const device of candidates) {
     const found = await detect(device);
@@ -48,7 +45,7 @@ export async function chooseBackend(
     progress.note(`Passing over ${device}: it ${fault}`);
   }
   progress.note(`Device: cpu${choice === "auto" ? " (no usable GPU)" : ""}.`);
-  return CPU;
+  return { device: "cpu", attention: proof.kinds("cpu")[0] };
 }
 
 /** The fastest kind of attention with which a device passes the proof, if any. */
@@ -58,10 +55,9 @@ export async function provenBackend(
   proof: Proof,
   progress: Progress,
 ): Promise<Backend | undefined> {
-  // CUDA's fused kernel takes only 16-bit types, so in float32 it would fall back to the CPU.
-  for (const attention of device === "cuda" ? (["plain"] as const) : (["fused", "plain"] as const)) {
+  for (const attention of proof.kinds(device)) {
     const backend = { device, attention };
-    const outcome = await proof(backend);
+    const outcome = await proof.attempt(backend);
     const summary =
       typeof outcome === "number" ? `differs from the CPU by ${outcome.toExponential(1)}` : outcome;
     if (typeof outcome === "number" && outcome <= TOLERANCE) {

@@ -15,7 +15,7 @@ export function assembleModel(architecture: Architecture, weights: Weights): Mod
     used.add(name);
     return { ...weights.tensor(name, shape), location: "" };
   });
-  architecture.embed(weights, []);
+  architecture.embed(weights, [], []);
   for (let index = 0; index < architecture.blocks; index++) architecture.block(net, "x", index);
   architecture.finalNorm(net, "x");
 

@@ -1,56 +1,95 @@
 import { InputError, messageOf } from "../errors.js";
 import { findNonFinite } from "../formats/binary.js";
+import type { AttentionKind } from "../graph/network.js";
+import { Decoder } from "./decoder.js";
+import type { Backend, Device } from "./engine.js";
 import type { Model } from "./model.js";
-import { type Backend, CPU, openSession, type Taps } from "./session.js";
+import { openSession, type Taps } from "./session.js";
 
-/** Half of the 1e-4 that is promised at every layer, since the proof runs only two blocks. */
+/** Half of the 1e-4 that is promised at every layer, since a proof runs only two blocks. */
 export const TOLERANCE = 5e-5;
-
-/** A backend's worst relative error against the CPU, or how it failed. */
-export type Proof = (backend: Backend) => Promise<number | string>;
 
 /**
  * GPU kernels have returned wrong numbers without an error, and only at some lengths. So a device runs the
  * checkpoint's own first and last blocks (which may differ in kind) on the shortest, median and longest sequence.
  */
-export function proofFor(model: Model, sequences: readonly (readonly number[])[]): Proof {
+export interface Proof {
+  /** The kinds of attention to try on a device, fastest first. */
+  kinds(device: Device): AttentionKind[];
+  /** A backend's worst relative error against the CPU, or how it failed. */
+  attempt(backend: Backend): Promise<number | string>;
+}
+
+type Sequences = readonly (readonly number[])[];
+
+export function extractionProof(model: Model, sequences: Sequences): Proof {
   const { architecture } = model;
-  const byLength = [...sequences].sort((a, b) => a.length - b.length);
-  const trials = [...new Set([0, byLength.length >> 1, byLength.length - 1])].map((index) => byLength[index]);
   const taps: Taps = (net, embeddings) => {
     const first = architecture.block(net, embeddings, 0);
     const last = architecture.block(net, first, architecture.blocks - 1);
     return [first, last, architecture.finalNorm(net, last)];
   };
-
-  async function statesOn(backend: Backend): Promise<Float32Array[]> {
+  // CUDA's fused kernel takes only 16-bit types, so in float32 it would fall back to the CPU.
+  const kinds = (device: Device): AttentionKind[] => (device === "cuda" ? ["plain"] : ["fused", "plain"]);
+  return againstCpu(model, kinds, async (backend) => {
     const session = await openSession(model, taps, backend);
     try {
       const states: Float32Array[] = [];
-      for (const ids of trials) states.push(...(await session.run(ids, [...ids.keys()])));
-      return states;
+      for (const ids of trials(sequences)) states.push(...(await session.run(ids, [...ids.keys()])));
+      return { width: architecture.hidden, arrays: states };
     } finally {
       await session.release();
     }
-  }
+  });
+}
 
+/** On the logits after each prompt, and after two steps of the batch. */
+export function decodingProof(model: Model, prompts: Sequences): Proof {
+  return againstCpu(
+    model,
+    () => ["cached"],
+    async ({ device }) => {
+      const decoder = await Decoder.open(model, device, [0, model.architecture.blocks - 1]);
+      try {
+        const chosen = trials(prompts).map((ids) => ids.slice(0, model.architecture.context - 2));
+        const logits: Float32Array[] = [];
+        for (const ids of chosen) logits.push(await decoder.admit(ids, chosen.length));
+        for (let step = 0; step < 2; step++)
+          logits.push(...(await decoder.step(chosen.map(([first]) => first))));
+        return { width: logits[0].length, arrays: logits };
+      } finally {
+        await decoder.release();
+      }
+    },
+  );
+}
+
+function trials(sequences: Sequences): Sequences {
+  const byLength = sequences.toSorted((a, b) => a.length - b.length);
+  return [...new Set([0, byLength.length >> 1, byLength.length - 1])].map((index) => byLength[index]);
+}
+
+function againstCpu(
+  model: Model,
+  kinds: Proof["kinds"],
+  compute: (backend: Backend) => Promise<{ width: number; arrays: Float32Array[] }>,
+): Proof {
   let reference: Float32Array[] | undefined;
-  return async (backend) => {
-    const expected = (reference ??= await statesOn(CPU));
-    if (expected.some((states) => findNonFinite(states) >= 0)) {
+  async function attempt(backend: Backend): Promise<number | string> {
+    const expected = (reference ??= (await compute({ device: "cpu", attention: kinds("cpu")[0] })).arrays);
+    if (expected.some((array) => findNonFinite(array) >= 0)) {
       throw new InputError(
         `${model.weights.name} gives non-finite states on the CPU. Its weights may hold NaN.`,
       );
     }
     try {
-      const actual = await statesOn(backend);
-      return Math.max(
-        ...actual.map((states, index) => worstRowError(states, expected[index], architecture.hidden)),
-      );
+      const { width, arrays } = await compute(backend);
+      return Math.max(...arrays.map((array, index) => worstRowError(array, expected[index], width)));
     } catch (error) {
       return `failed (${messageOf(error).trim()})`;
     }
-  };
+  }
+  return { kinds, attempt };
 }
 
 /** max ‖a − e‖ / ‖e‖ over rows, or NaN. Row by row, since the first token's huge norm would hide all others. */

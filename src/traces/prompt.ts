@@ -4,10 +4,13 @@ import type { Trace } from "./trace.js";
 const PLACEHOLDER = /<image[ _]?\d*>/;
 
 /** The question as a text-only model gets it: no image placeholders, and the choices listed once. */
-export function userMessage(trace: Pick<Trace, "question" | "options">): string {
-  const question = withoutPlaceholders(trace.question);
-  const options = trace.options.map(withoutPlaceholders);
-  if (options.length === 0 || listsOptions(question, options)) {
+export function userMessage({ question, options }: Pick<Trace, "question" | "options">): string {
+  return problemText({ question: withoutPlaceholders(question), options: options.map(withoutPlaceholders) });
+}
+
+/** The question with its choices listed once, and its image placeholders in place. */
+export function problemText({ question, options }: Pick<Trace, "question" | "options">): string {
+  if (options.length === 0 || listsOptions(withoutPlaceholders(question), options.map(withoutPlaceholders))) {
     return question;
   }
   const lines = options.map((option, index) => `(${letterOf(index)}) ${option}`.trimEnd());

@@ -1,21 +1,25 @@
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
+import { z } from "zod";
 import { InputError } from "../errors.js";
 import { type Entry, readEntry } from "./entry.js";
 import { checkNamed, fieldNames, findFields, hasField, type Named } from "./fields.js";
 import { type Image, imageFinder } from "./images.js";
 import { joinProblem, matchProblems, plainQuestion } from "./join.js";
 import { readRows, type Row } from "./rows.js";
-import type { Trace } from "./trace.js";
+import { generationSchema, type Trace } from "./trace.js";
 
-export interface ReadOptions {
+/** The options of every command that reads records. */
+export const readOptionsSchema = z.strictObject({
   /** `--field`: a name or dotted path for each role that has an unusual one, such as `{ response: "a.b" }`. */
-  fields?: Record<string, string>;
+  fields: z.record(z.string(), z.string()).optional(),
   /** A file of problems, joined on `id`. */
-  problems?: string;
+  problems: z.string().optional(),
   /** What image paths are relative to; by default the folder of the file that names them. */
-  imageRoot?: string;
-}
+  imageRoot: z.string().optional(),
+});
+
+export type ReadOptions = z.input<typeof readOptionsSchema>;
 
 /**
  * One trace for each record, in order. A record with neither question nor response, such as a line of
@@ -103,6 +107,8 @@ function traceNames(entries: Entry[]): string[] {
 
 function traceOf(entry: Entry, trace: string, images: Image[]): Trace {
   const { system, question = "", options, response, answer, labels } = entry;
+  const { generation: recorded, ...otherLabels } = labels;
+  const generation = generationSchema.safeParse(recorded).data;
   const problem = JSON.stringify([plainQuestion(question), images.map((image) => image.identity)]);
   return {
     trace,
@@ -113,6 +119,6 @@ function traceOf(entry: Entry, trace: string, images: Image[]): Trace {
     images: images.map((image) => image.path),
     ...(response === undefined ? {} : { response }),
     ...(answer === undefined ? {} : { answer }),
-    labels,
+    ...(generation ? { generation, labels: otherLabels } : { labels }),
   };
 }

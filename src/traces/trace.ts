@@ -1,5 +1,20 @@
-/** A value that a probe can use as a class. */
-export type Label = string | number | boolean;
+import { z } from "zod";
+
+/** What `generate` records of how a response came about. A local model adds the prompt's text and all ids. */
+export const generationSchema = z.object({
+  system: z.string().optional(),
+  user: z.string(),
+  prompt: z.string().optional(),
+  ids: z
+    .array(
+      z
+        .int()
+        .nonnegative()
+        .max(2 ** 31),
+    )
+    .min(1)
+    .optional(),
+});
 
 /** One record: a problem, with a response where it has one. */
 export interface Trace {
@@ -17,6 +32,7 @@ export interface Trace {
   images: string[];
   response?: string;
   answer?: string;
+  generation?: z.output<typeof generationSchema>;
   /** Every other field of the record, as JSON values. */
   labels: Record<string, unknown>;
 }

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { CPU } from "../../src/runner/session.js";
 import { fixture } from "../support/files.js";
-import { errorAgainstTransformers, expectSameIds, openModel } from "../support/parity.js";
+import { CPU, errorAgainstTransformers, expectSameIds, openModel } from "../support/parity.js";
 
 test.each(["HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2"])(
   "%s gives transformers' token ids and states",

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { silent } from "../../src/progress.js";
 import { provenBackend } from "../../src/runner/devices.js";
-import { proofFor, worstRowError } from "../../src/runner/proof.js";
-import type { Backend } from "../../src/runner/session.js";
+import { extractionProof, worstRowError } from "../../src/runner/proof.js";
+import type { Backend } from "../../src/runner/engine.js";
 import { fixture } from "../support/files.js";
 import { openModel } from "../support/parity.js";
 
@@ -13,14 +13,15 @@ test.each([
   ["failed (no kernel)", 1e-6, "plain"],
   [3e-2, 1e-3, undefined],
 ])("with fused at %s and plain at %s, WebGPU takes %s attention", async (fused, plain, expected) => {
-  const proof = async ({ attention }: Backend) => (attention === "fused" ? fused : plain);
+  const attempt = async ({ attention }: Backend) => (attention === "fused" ? fused : plain);
+  const proof = { ...extractionProof(await openModel(fixture("checkpoints/llama")), []), attempt };
   expect((await provenBackend("webgpu", "webgpu", proof, silent))?.attention).toBe(expected);
 });
 
 test("the proof measures a backend against the CPU's fused kernel", async () => {
   const sequences = [3, 70].map((length) => Array.from({ length }, (_, index) => (index * 37) % 400));
-  const proof = proofFor(await openModel(fixture("checkpoints/qwen2")), sequences);
-  const error = await proof({ device: "cpu", attention: "plain" });
+  const proof = extractionProof(await openModel(fixture("checkpoints/qwen2")), sequences);
+  const error = await proof.attempt({ device: "cpu", attention: "plain" });
   expect(error).toBeGreaterThan(0);
   expect(error).toBeLessThan(1e-5);
 });

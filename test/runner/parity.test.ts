@@ -1,7 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { CPU } from "../../src/runner/session.js";
 import { copyCheckpoint, fixture } from "../support/files.js";
-import { errorAgainstTransformers, expectSameIds, openModel, SMALL_CHECKPOINTS } from "../support/parity.js";
+import {
+  CPU,
+  errorAgainstTransformers,
+  expectSameIds,
+  openModel,
+  SMALL_CHECKPOINTS,
+} from "../support/parity.js";
 
 describe.each(SMALL_CHECKPOINTS)("%s", (name) => {
   const folder = fixture(`checkpoints/${name}`);

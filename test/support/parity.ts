@@ -11,8 +11,11 @@ import { openSafetensors } from "../../src/formats/safetensors.js";
 import { silent } from "../../src/progress.js";
 import { assembleModel, type Model } from "../../src/runner/model.js";
 import { worstRowError } from "../../src/runner/proof.js";
-import { type Backend, layerTaps, openSession } from "../../src/runner/session.js";
+import type { Backend } from "../../src/runner/engine.js";
+import { layerTaps, openSession } from "../../src/runner/session.js";
 import { fixture, readLines } from "./files.js";
+
+export const CPU: Backend = { device: "cpu", attention: "fused" };
 
 export const SMALL_CHECKPOINTS = readdirSync(fixture("checkpoints"));
 

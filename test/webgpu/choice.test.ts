@@ -4,7 +4,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { readLayer } from "../../src/index.js";
 import { packagePath } from "../../src/package.js";
 import { chooseBackend } from "../../src/runner/devices.js";
-import { worstRowError } from "../../src/runner/proof.js";
+import { extractionProof, worstRowError } from "../../src/runner/proof.js";
 import * as vulkan from "../../src/runner/vulkan.js";
 import { fixture, scratch } from "../support/files.js";
 import { openModel } from "../support/parity.js";
@@ -28,8 +28,7 @@ test.runIf(onLavapipe)(
     const progress = { note: (message: string) => notes.push(message), task: () => () => {} };
     const backend = await chooseBackend(
       "auto",
-      await openModel(fixture("checkpoints/llama")),
-      [[1, 2, 3]],
+      extractionProof(await openModel(fixture("checkpoints/llama")), [[1, 2, 3]]),
       progress,
     );
     expect(backend.device).toBe("cpu");

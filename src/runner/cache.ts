@@ -1,0 +1,110 @@
+import type { CachePort } from "../graph/network.js";
+import type { Inputs } from "./engine.js";
+
+/**
+ * The keys and values of some sequences, in arrays that the runtime reads in place. Each port's array is
+ * [rows, heads, capacity, headSize]. What lies beyond a row's length is finite, and masked.
+ */
+export class Cache {
+  /** The number of tokens in each row. */
+  readonly lengths: number[] = [];
+  #capacity = 1;
+  #room = 0;
+  readonly #arrays: Float32Array[];
+
+  constructor(private readonly ports: readonly CachePort[]) {
+    this.#arrays = ports.map(() => new Float32Array(0));
+  }
+
+  get capacity(): number {
+    return this.#capacity;
+  }
+
+  get inputs(): Inputs {
+    const rows = this.lengths.length;
+    return Object.fromEntries(
+      this.ports.map(({ input, heads, headSize }, port) => [
+        input,
+        {
+          data: this.#arrays[port].subarray(0, rows * heads * this.#capacity * headSize),
+          dims: [rows, heads, this.#capacity, headSize],
+        },
+      ]),
+    );
+  }
+
+  /** Lays the arrays out anew, for up to `rows` rows of `capacity` tokens. */
+  resize(rows: number, capacity: number): void {
+    if (capacity === this.#capacity && rows <= this.#room) return;
+    for (const [port, { heads, headSize }] of this.ports.entries()) {
+      const array = new Float32Array(rows * heads * capacity * headSize);
+      for (const [row, length] of this.lengths.entries()) {
+        copyHeads(this.ports[port], length, this.#place(port, row), {
+          array,
+          offset: row * heads * capacity * headSize,
+          capacity,
+        });
+      }
+      this.#arrays[port] = array;
+    }
+    [this.#room, this.#capacity] = [rows, capacity];
+  }
+
+  /** Adds a row: an empty one, or a copy of the only row of `from`. There must be room. */
+  push(from?: Cache): void {
+    const row = this.lengths.push(0) - 1;
+    if (from) this.#copyRow(from, 0, row);
+  }
+
+  /** Removes a row by moving the last one into its place. */
+  remove(row: number): void {
+    const last = this.lengths.length - 1;
+    if (row < last) this.#copyRow(this, last, row);
+    this.lengths.pop();
+  }
+
+  /** Appends the `length` tokens that a pass gave for every row. There must be room. */
+  append(outputs: Record<string, Float32Array>, length: number): void {
+    for (const [port, { output, heads, headSize }] of this.ports.entries()) {
+      for (const [row, start] of this.lengths.entries()) {
+        const fresh = { array: outputs[output], offset: row * heads * length * headSize, capacity: length };
+        const { array, offset, capacity } = this.#place(port, row);
+        copyHeads(this.ports[port], length, fresh, { array, offset: offset + start * headSize, capacity });
+      }
+    }
+    for (const row of this.lengths.keys()) this.lengths[row] += length;
+  }
+
+  #copyRow(from: Cache, source: number, target: number): void {
+    this.lengths[target] = from.lengths[source];
+    for (const port of this.ports.keys()) {
+      copyHeads(this.ports[port], from.lengths[source], from.#place(port, source), this.#place(port, target));
+    }
+  }
+
+  #place(port: number, row: number): Place {
+    const { heads, headSize } = this.ports[port];
+    return {
+      array: this.#arrays[port],
+      offset: row * heads * this.#capacity * headSize,
+      capacity: this.#capacity,
+    };
+  }
+}
+
+/** Where a row's first head begins, and how many tokens apart its heads lie. */
+interface Place {
+  array: Float32Array;
+  offset: number;
+  capacity: number;
+}
+
+function copyHeads({ heads, headSize }: CachePort, tokens: number, from: Place, to: Place): void {
+  for (let head = 0; head < heads; head++) {
+    const start = from.offset + head * from.capacity * headSize;
+    to.array.set(
+      from.array.subarray(start, start + tokens * headSize),
+      to.offset + head * to.capacity * headSize,
+    );
+  }
+}

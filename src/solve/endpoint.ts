@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import OpenAI, { APIError } from "openai";
+import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
+import { Agent, fetch } from "undici";
+import { z } from "zod";
+import { InputError, messageOf } from "../errors.js";
+import { apiKeyFor } from "./api-key.js";
+import { chatMessages } from "./chat-messages.js";
+import { type LanguageModel, type Reply, type Request, Unanswerable } from "./model.js";
+import type { GenerateSettings } from "./options.js";
+
+type EndpointSettings = Pick<
+  GenerateSettings,
+  "model" | "apiKeyEnv" | "extraBody" | "concurrency" | "timeout" | "retries"
+>;
+
+const text = z.string().nullish();
+const completionSchema = z.object({
+  choices: z
+    .array(
+      z.object({
+        message: z.object({ content: text, reasoning_content: text, reasoning: text }).nullish(),
+        finish_reason: text,
+      }),
+    )
+    .min(1),
+  usage: z.object({ prompt_tokens: z.int().nullish(), completion_tokens: z.int().nullish() }).nullish(),
+});
+
+/** A model behind an OpenAI-compatible server. */
+export function openEndpoint(address: string, settings: EndpointSettings): LanguageModel {
+  const { model, extraBody = {}, concurrency = 8, timeout = 600, retries = 5 } = settings;
+  const url = new URL(address);
+  if (url.username || url.password || url.search) {
+    throw new InputError(
+      "--endpoint must hold no password or query. Put the key in a variable, and name it with --api-key-env.",
+    );
+  }
+  const endpoint = url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, "");
+  const { variable, key } = apiKeyFor(url, settings.apiKeyEnv);
+  // Node's own fetch gives up on a reply after five minutes, whatever the timeout.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const isOpenAi = url.hostname === "api.openai.com";
+  const client = new OpenAI({
+    baseURL: endpoint,
+    apiKey: key ?? "none",
+    ...(!isOpenAi && { organization: null, project: null }),
+    // Retries are made here, since the client's do not cover a reply that is cut off or empty.
+    maxRetries: 0,
+    timeout: timeout * 1000,
+    logLevel: "off",
+    fetch: fetch as unknown as typeof globalThis.fetch,
+    fetchOptions: { dispatcher } as object,
+  });
+  const closing = new AbortController();
+  /** Servers quote the key in their errors. */
+  const redacted = (error: unknown): string =>
+    (key === undefined ? messageOf(error) : messageOf(error).replaceAll(key, "[key]")).slice(0, 300);
+
+  async function bodyOf(request: Request): Promise<ChatCompletionCreateParamsNonStreaming> {
+    const { maxTokens, temperature, topP, stop, seed } = request;
+    const body = {
+      model,
+      messages: await chatMessages(request),
+      [isOpenAi ? "max_completion_tokens" : "max_tokens"]: maxTokens,
+      temperature,
+      ...(temperature > 0 && { top_p: topP, seed }),
+      ...(stop.length > 0 && { stop }),
+      ...extraBody,
+    };
+    return Object.fromEntries(
+      Object.entries(body).filter(([, value]) => value !== (null as unknown)),
+    ) as typeof body;
+  }
+
+  async function complete(request: Request): Promise<Reply> {
+    const body = await bodyOf(request);
+    for (let attempt = 0; ; attempt++) {
+      const deadline = AbortSignal.timeout(Math.ceil(timeout * 1000));
+      try {
+        return replyOf(
+          await client.chat.completions.create(body, { signal: AbortSignal.any([deadline, closing.signal]) }),
+        );
+      } catch (error) {
+        const { status, headers } =
+          error instanceof APIError ? (error as APIError) : { status: undefined, headers: undefined };
+        if (status === 401 || status === 403) {
+          throw new InputError(
+            `${endpoint} refused the key (${redacted(error)}). Set ${variable}, or name another variable with --api-key-env.`,
+          );
+        }
+        if (status === 402 || status === 404 || status === 405) {
+          throw new InputError(
+            `${endpoint} answered ${redacted(error)}. Check --model, and --endpoint, which usually ends in /v1.`,
+          );
+        }
+        const passing = status === undefined || status >= 500 || [408, 409, 429].includes(status);
+        if (!passing) throw new Unanswerable(`the endpoint answered ${redacted(error)}`);
+        if (attempt === retries) {
+          if (error instanceof Unanswerable) throw error;
+          const cause = deadline.aborted ? `no reply within ${timeout} s` : redacted(error);
+          throw new InputError(
+            `${endpoint} failed ${attempt + 1} times (${cause}). Finished replies are kept: run the command again.`,
+          );
+        }
+        await sleep(delayBefore(attempt, headers?.get("retry-after")), undefined, { signal: closing.signal });
+      }
+    }
+  }
+
+  return {
+    name: model,
+    identity: [model, extraBody],
+    endpoint,
+    concurrency,
+    prepare: () => Promise.resolve(),
+    complete,
+    close() {
+      closing.abort();
+      return dispatcher.destroy();
+    },
+  };
+}
+
+function replyOf(completion: unknown): Reply {
+  const parsed = completionSchema.safeParse(completion);
+  if (!parsed.success) throw new Error("the reply is not a chat completion");
+  const { choices, usage } = parsed.data;
+  const [{ message, finish_reason: reason }] = choices;
+  const content = message?.content ?? "";
+  const truncated = reason === "length";
+  if (reason && ["content_filter", "abort", "error"].includes(reason))
+    throw new Unanswerable(`the endpoint ended the reply with ${reason}`);
+  // A model that reasons apart can spend its whole limit before it writes a word; asking again would not help.
+  if (content.trim() === "" && !truncated) throw new Unanswerable("the endpoint's reply was empty");
+  return {
+    text: content,
+    truncated,
+    promptTokens: usage?.prompt_tokens ?? null,
+    completionTokens: usage?.completion_tokens ?? null,
+    reasoning: message?.reasoning_content ?? message?.reasoning ?? undefined,
+  };
+}
+
+/** Milliseconds: what the server asks for, or else a jittered wait that doubles from a second. */
+function delayBefore(attempt: number, retryAfter: string | null | undefined): number {
+  const asked = Number.parseFloat(retryAfter ?? "");
+  return 1000 * Math.min(120, asked >= 0 ? asked : 2 ** attempt * (0.75 + Math.random() / 2));
+}

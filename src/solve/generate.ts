@@ -1,0 +1,135 @@
+import pMap from "p-map";
+import { InputError } from "../errors.js";
+import { validate } from "../formats/schema.js";
+import { counted, type Progress, silent } from "../progress.js";
+import { readTraces } from "../traces/records.js";
+import { describeSkipped } from "../traces/skipped.js";
+import type { Skipped, Trace } from "../traces/trace.js";
+import { openEndpoint } from "./endpoint.js";
+import { Journal, type Saved } from "./journal.js";
+import { openLocalModel } from "./local.js";
+import { type LanguageModel, Unanswerable } from "./model.js";
+import { type GenerateOptions, generateOptionsSchema, type GenerateSettings } from "./options.js";
+import { type Answer, answerOf, planTasks, recordOf, staleLabels, type Task } from "./tasks.js";
+
+export interface Generation {
+  path: string;
+  /** Answers written by this call, and taken over from an earlier one. */
+  generated: number;
+  reused: number;
+  /** Of all answers, those that the token limit cut off. */
+  truncated: number;
+  skipped: Skipped[];
+}
+
+/** Has a checkpoint or an endpoint solve each problem, and writes the traces; or finishes doing so. */
+export async function generate(options: GenerateOptions, progress: Progress = silent): Promise<Generation> {
+  const settings = validate(generateOptionsSchema, options, "generate");
+  const { data, out, endpoint } = settings;
+  const records = await readTraces(data, settings);
+  const isProblem = ({ question, images }: Trace): boolean => question.trim() !== "" || images.length > 0;
+  const traces = records.filter(isProblem);
+  const blank = records
+    .filter((record) => !isProblem(record))
+    .map(({ trace }) => ({ trace, reason: "no question" }));
+  const stale = new Set(traces.flatMap(staleLabels));
+  if (stale.size > 0)
+    progress.note(`Left out labels that describe the earlier responses: ${[...stale].join(", ")}.`);
+
+  const journal = new Journal(out);
+  const saved = await journal.read();
+  const model =
+    endpoint === undefined ? await openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
+  try {
+    const tasks = await planTasks(traces, model, settings);
+    const answers = reusable(saved, tasks, model, settings);
+    const reused = answers.size;
+    const pending = tasks.filter(({ key }) => !answers.has(key));
+    if (reused > 0) progress.note(`Reusing ${reused} of ${counted(tasks.length, "answer")} for ${out}.`);
+
+    await solveAll(pending, model, progress, async (task, answer) => {
+      answers.set(task.key, answer);
+      if (answer.skipped === undefined) await journal.append(recordOf(task, answer, model, settings));
+    });
+
+    const done = tasks.flatMap((task) =>
+      [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })),
+    );
+    const unanswered = done.flatMap(({ task, answer: { skipped: reason } }) =>
+      reason === undefined ? [] : [{ trace: task.trace.trace, reason }],
+    );
+    const skipped = [...blank, ...unanswered];
+    if (unanswered.length === tasks.length)
+      throw new InputError(`No problem in ${data} was answered. ${describeSkipped(skipped).join(" ")}`);
+    await journal.finish(done.map(({ task, answer }) => recordOf(task, answer, model, settings)));
+
+    const truncated = done.filter(({ answer }) => answer.truncated).length;
+    for (const sentence of describeSkipped(skipped)) progress.note(sentence);
+    if (truncated > 0)
+      progress.note(
+        `The token limit cut off ${truncated} of ${counted(tasks.length, "answer")}, which are marked truncated.`,
+      );
+    return { path: out, generated: pending.length - unanswered.length, reused, truncated, skipped };
+  } finally {
+    await model.close();
+  }
+}
+
+/** The saved answers by key. One that this run would not write is an error, since it would be lost or mixed in. */
+function reusable(
+  saved: Saved[],
+  tasks: Task[],
+  model: LanguageModel,
+  { out, endpointMoved }: GenerateSettings,
+): Map<string, Answer> {
+  const wanted = new Set(tasks.map(({ key }) => key));
+  const answered = saved.filter(({ response }) => response !== undefined);
+  const foreign = answered.filter(({ generation }) => !wanted.has(generation.key));
+  if (foreign.length > 0) {
+    throw new InputError(
+      `${out} already has ${counted(foreign.length, "answer")} (the first is ${JSON.stringify(foreign[0].id)}) from another ` +
+        `model, prompt, problem or setting. Choose another --out, or delete it and any ${out}.journal to start again.`,
+    );
+  }
+  const elsewhere = answered.find(({ generation }) => generation.endpoint !== model.endpoint);
+  if (elsewhere && !endpointMoved) {
+    throw new InputError(
+      `${out} has answers from ${elsewhere.generation.endpoint ?? "a local model"}. ` +
+        "If this endpoint serves the very same model, add --endpoint-moved; if not, choose another --out.",
+    );
+  }
+  return new Map(
+    answered.map(({ response, truncated, generation }) => [
+      generation.key,
+      { response, truncated, generation },
+    ]),
+  );
+}
+
+/** After a fault nothing more is asked, but replies that are under way are waited for and kept. */
+async function solveAll(
+  tasks: Task[],
+  model: LanguageModel,
+  progress: Progress,
+  keep: (task: Task, answer: Answer) => Promise<void>,
+): Promise<void> {
+  if (tasks.length === 0) return;
+  await model.prepare(tasks.map(({ request }) => request));
+  const advance = progress.task("Generating", tasks.length, "answers");
+  const faults: unknown[] = [];
+  async function solve(task: Task): Promise<void> {
+    if (faults.length > 0) return;
+    try {
+      const outcome = await model.complete(task.request).catch((error: unknown) => {
+        if (error instanceof Unanswerable) return { skipped: error.message };
+        throw error;
+      });
+      await keep(task, answerOf(task, model, outcome));
+      advance(1);
+    } catch (error) {
+      faults.push(error);
+    }
+  }
+  await pMap(tasks, solve, { concurrency: model.concurrency });
+  if (faults.length > 0) throw faults[0];
+}

@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, open, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { InputError } from "../errors.js";
+import { jsonLines, writeWhole } from "../formats/writing.js";
+
+const savedSchema = z.looseObject({
+  response: z.string().optional(),
+  truncated: z.boolean().optional(),
+  generation: z.looseObject({ key: z.string(), endpoint: z.string().optional() }),
+});
+
+/** A record that an earlier run wrote. One without a response was skipped. */
+export type Saved = z.output<typeof savedSchema>;
+
+/**
+ * Replies are appended to a journal as they come, and the output is written only when all are in, so that
+ * nothing is paid for twice and no unfinished file can pass for a finished one.
+ */
+export class Journal {
+  readonly #path: string;
+  #writing = Promise.resolve();
+
+  constructor(private readonly out: string) {
+    this.#path = `${out}.journal`;
+  }
+
+  /** From the output, then from the journal. */
+  async read(): Promise<Saved[]> {
+    const foreign = (path: string): InputError =>
+      new InputError(`${path} exists and was not written by generate. Choose another --out.`);
+    const saved: Saved[] = [];
+    for (const path of [this.out, this.#path].filter((file) => existsSync(file))) {
+      for await (const line of (await open(path)).readLines()) {
+        if (line.trim() === "") continue;
+        const record = parse(line);
+        if (record) saved.push(record);
+        // A kill can tear a line of the journal.
+        else if (path === this.out || !'{"id":'.startsWith(line.slice(0, 6))) throw foreign(path);
+      }
+    }
+    return saved;
+  }
+
+  append(record: object): Promise<void> {
+    this.#writing = this.#writing.then(async () => {
+      await mkdir(dirname(this.#path), { recursive: true });
+      // The newline goes first, so that a torn line never runs into the next.
+      await appendFile(this.#path, `\n${JSON.stringify(record)}`, { flush: true });
+    });
+    return this.#writing;
+  }
+
+  async finish(records: readonly object[]): Promise<void> {
+    await writeWhole(this.out, jsonLines(records));
+    await rm(this.#path, { force: true });
+  }
+}
+
+function parse(line: string): Saved | undefined {
+  try {
+    return savedSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
