@@ -9,10 +9,11 @@ export default defineConfig({
         test: {
           name: "offline",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{webgpu,downloads}/**"],
+          exclude: ["test/{webgpu,downloads,sandbox}/**"],
           ...timeouts,
         },
       },
+      { test: { name: "sandbox", include: ["test/sandbox/*.test.ts"], ...timeouts } },
       { test: { name: "webgpu", include: ["test/webgpu/*.test.ts"], ...timeouts } },
       { test: { name: "downloads", include: ["test/downloads/*.test.ts"], ...timeouts } },
     ],

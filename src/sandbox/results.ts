@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMIT_NAMES } from "./limits.js";
 
 export const RESULTS_FILE = "results.jsonl";
 
@@ -17,6 +18,12 @@ export const blockResultSchema = z.object({
   error: z.string().nullable(),
   /** PNG files, relative to the folder of `results.jsonl`. */
   images: z.array(z.string()),
+  /** Warnings and the traceback. */
+  stderr: z.string().optional(),
+  /** The limit that stopped the block, if one did. */
+  limit: z.enum(LIMIT_NAMES).nullish(),
+  /** A digest of the trace's code and limits, by which a later run knows that the result still holds. */
+  run: z.string().optional(),
 });
 
 export type BlockResult = z.output<typeof blockResultSchema>;

@@ -1,0 +1,99 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { InputError, messageOf } from "../errors.js";
+import { digestOfFile } from "../formats/digest.js";
+import { UNFINISHED } from "../formats/writing.js";
+import { packagePath } from "../package.js";
+import type { Progress } from "../progress.js";
+import { findPython, type Python } from "./python.js";
+
+export const REQUIREMENTS = packagePath("python/requirements.txt");
+const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
+
+export interface Environment {
+  python: Python;
+  /** The folder of the pinned packages. */
+  packages: string;
+}
+
+/** Finds Python, and installs the pinned packages for it if this is their first use. */
+export async function openEnvironment(progress: Progress): Promise<Environment> {
+  const python = await findPython();
+  const cache = cacheFolder();
+  const packages = join(cache, `${python.tag}-${(await digestOfFile(REQUIREMENTS)).slice(0, 12)}`);
+  if (!existsSync(packages)) {
+    progress.note(`Installing NumPy, SciPy, SymPy and matplotlib, once, in ${packages}.`);
+    await install(python, cache, packages);
+  }
+  return { python, packages };
+}
+
+function cacheFolder(): string {
+  const { STEPSCOPE_CACHE: own, XDG_CACHE_HOME: shared } = process.env;
+  if (own) return resolve(own, "python");
+  return shared ? resolve(shared, "stepscope/python") : join(homedir(), ".cache/stepscope/python");
+}
+
+/** Builds elsewhere and renames: a kill leaves nothing in use, and of two runs the first to finish wins. */
+async function install(python: Python, cache: string, packages: string): Promise<void> {
+  const workshop = await makeWorkshop(cache);
+  const [venv, target] = [join(workshop, "venv"), join(workshop, "packages")];
+  try {
+    await runPython(
+      python.executable,
+      ["venv", venv],
+      `${python.executable} cannot make a virtual environment. On Debian and Ubuntu, install python3-venv.`,
+    );
+    // Only wheels, so that no package's build script runs outside the sandbox.
+    await runPython(
+      join(venv, "bin/python"),
+      [
+        "pip",
+        "install",
+        "--quiet",
+        "--no-user",
+        "--no-deps",
+        "--only-binary=:all:",
+        `--target=${target}`,
+        `--requirement=${REQUIREMENTS}`,
+      ],
+      `pip could not install ${REQUIREMENTS}. Check the network, or name another Python in STEPSCOPE_PYTHON.`,
+    );
+    await rename(target, packages).catch((error: unknown) => {
+      if (!existsSync(packages)) throw error;
+    });
+  } finally {
+    await rm(workshop, { recursive: true, force: true });
+  }
+}
+
+/** Also removes those that killed runs left. */
+async function makeWorkshop(cache: string): Promise<string> {
+  try {
+    await mkdir(cache, { recursive: true });
+    for (const name of (await readdir(cache)).filter((name) => name.startsWith(UNFINISHED))) {
+      const status = await stat(join(cache, name)).catch(() => undefined);
+      if (status && Date.now() - status.mtimeMs > ABANDONED_AFTER_MS) {
+        await rm(join(cache, name), { recursive: true, force: true });
+      }
+    }
+    return await mkdtemp(join(cache, `${UNFINISHED}-`));
+  } catch (error) {
+    throw new InputError(
+      `${cache} cannot be written (${messageOf(error)}). Name a folder in STEPSCOPE_CACHE.`,
+    );
+  }
+}
+
+async function runPython(executable: string, module: string[], advice: string): Promise<void> {
+  try {
+    await promisify(execFile)(executable, ["-I", "-m", ...module]);
+  } catch (error) {
+    const lastLine = messageOf(error).trim().split("\n").at(-1) ?? "";
+    throw new InputError(`${advice}\n${lastLine.slice(0, 500)}`);
+  }
+}
