@@ -18,6 +18,15 @@ export async function writeTraces(path: string, count: number, parts: number): P
   await writeWhole(path, jsonLines(traces));
 }
 
+/** Problems of one to four sample questions each, so that prompts differ in length. */
+export async function writeProblems(path: string, count: number): Promise<void> {
+  const questions = sampleRecords({ count: 4 * count, seed: SEED }).map(({ question }) => question);
+  const problems = Array.from({ length: count }, (_, index) => ({
+    question: questions.slice(4 * index, 4 * index + 1 + (index % 4)).join("\n"),
+  }));
+  await writeWhole(path, jsonLines(problems));
+}
+
 /** Synthetic states of an 8B model's width: eight overlapping classes in noise with a falling spectrum. */
 export async function writeWideStates(
   folder: string,

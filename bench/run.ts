@@ -3,9 +3,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { extract, type Progress } from "../src/index.js";
+import { extract, generate, type Progress } from "../src/index.js";
 import { packagePath } from "../src/package.js";
-import { writeTraces, writeWideStates } from "./inputs.js";
+import { counted } from "../src/progress.js";
+import { writeProblems, writeTraces, writeWideStates } from "./inputs.js";
 
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const folder = mkdtempSync(join(tmpdir(), "stepscope-bench-"));
@@ -37,17 +38,16 @@ function report(work: string, ours: number, theirs: number, agreement = ""): voi
   );
 }
 
-/** The seconds from the first trace to the last through the library, with the model loaded. */
-async function extractionLoop(data: string, out: string): Promise<number> {
+/** The seconds that a library call takes from the start of its last task, when the model is loaded. */
+async function loopOf(call: (progress: Progress) => Promise<unknown>): Promise<number> {
   let started = NaN;
-  const progress: Progress = {
+  await call({
     note: () => undefined,
     task: () => {
       started = performance.now();
       return () => undefined;
     },
-  };
-  await extract({ model: MODEL, data, out, device: "cpu" }, progress);
+  });
   return (performance.now() - started) / 1000;
 }
 
@@ -55,7 +55,9 @@ async function timeExtraction(name: string, count: number, parts: number): Promi
   const data = at(`${name}.jsonl`);
   await writeTraces(data, count, parts);
   // First, so that it pays for the download and warms the file cache for both sides.
-  const loop = await extractionLoop(data, at(`${name}-library`));
+  const loop = await loopOf((progress) =>
+    extract({ model: MODEL, data, out: at(`${name}-library`), device: "cpu" }, progress),
+  );
   const ours = stepscope("extract", "--model", MODEL, "--data", data, "--out", at(name), "--device", "cpu");
   stepscope("export", at(name), "--out", at(`${name}-export`));
   const theirs = peer<{ loop: number; tokens: number; sameIds: boolean; error: number }>(
@@ -73,6 +75,31 @@ async function timeExtraction(name: string, count: number, parts: number): Promi
     theirs.seconds,
     `same ids; worst state off by ${theirs.error.toExponential(0)}`,
   );
+  report(`${work}: model loaded`, loop, theirs.loop);
+}
+
+async function timeDecoding(count: number): Promise<void> {
+  const [data, out] = [at(`problems-${count}.jsonl`), at(`answers-${count}.jsonl`)];
+  await writeProblems(data, count);
+  const loop = await loopOf((progress) =>
+    generate({ model: MODEL, data, out: `${out}.library`, maxTokens: 128, device: "cpu" }, progress),
+  );
+  const ours = stepscope(
+    "generate",
+    "--model",
+    MODEL,
+    "--data",
+    data,
+    "--out",
+    out,
+    "--max-tokens",
+    "128",
+    "--device",
+    "cpu",
+  );
+  const theirs = peer<{ loop: number; same: number; tokens: number }>("peer_generate.py", MODEL, out);
+  const work = `generate, ${counted(count, "prompt")}, ${theirs.tokens} new tokens`;
+  report(`${work}: command`, ours, theirs.seconds, `${theirs.same} of ${count} answers have the same tokens`);
   report(`${work}: model loaded`, loop, theirs.loop);
 }
 
@@ -100,17 +127,29 @@ function timeAnalysis(store: string, title: string, ...options: string[]): void 
   report(`analyze ${title}: all three`, ourTotal, theirTotal);
 }
 
+/** `npm run bench -- generate` runs one part. */
+const PARTS: Record<string, () => Promise<void>> = {
+  async states() {
+    await timeExtraction("short", 32, 1);
+    await timeExtraction("long", 3, 8);
+    timeAnalysis("short", "real states, 576 wide, 6 layers", "--layers", "5,10,15,20,25,30");
+
+    await writeWideStates(folder, 1000, 6, 4096);
+    stepscope("import", "--states", at("wide.npy"), "--rows", at("wide.jsonl"), "--out", at("wide"));
+    stepscope("export", at("wide"), "--out", at("wide-export"));
+    timeAnalysis("wide", "synthetic 1,000 × 4,096, 6 layers");
+  },
+  async generate() {
+    await timeDecoding(32);
+    await timeDecoding(1);
+  },
+};
+
 try {
   console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}\n`);
   console.log("| Work | Stepscope | Peer | Ratio | Agreement |\n|---|---|---|---|---|");
-  await timeExtraction("short", 32, 1);
-  await timeExtraction("long", 3, 8);
-  timeAnalysis("short", "real states, 576 wide, 6 layers", "--layers", "5,10,15,20,25,30");
-
-  await writeWideStates(folder, 1000, 6, 4096);
-  stepscope("import", "--states", at("wide.npy"), "--rows", at("wide.jsonl"), "--out", at("wide"));
-  stepscope("export", at("wide"), "--out", at("wide-export"));
-  timeAnalysis("wide", "synthetic 1,000 × 4,096, 6 layers");
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS))
+    await PARTS[name]();
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

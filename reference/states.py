@@ -13,7 +13,13 @@ from typing import Any
 import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
-from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, PreTrainedTokenizerFast
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerFast,
+)
 
 FIXTURES = Path(__file__).parent.parent / "test" / "fixtures"
 RECORDS = [json.loads(line) for line in (FIXTURES / "traces.jsonl").read_text("utf-8").splitlines()]
@@ -151,6 +157,13 @@ def save_checkpoint(folder: Path, case: Case) -> None:
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
+def greedy(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, prompt: str) -> list[int]:
+    """The prompt's ids and up to 48 more, without the end token."""
+    ids = tokenizer(prompt, add_special_tokens=not tokenizer.chat_template).input_ids
+    output = model.generate(torch.tensor([ids]), do_sample=False, max_new_tokens=48)[0].tolist()
+    return output[:-1] if output[-1] == tokenizer.eos_token_id else output
+
+
 def save_states(
     checkpoint: str, tokenizer: PreTrainedTokenizerFast, path: Path, kept: int, traces: int
 ) -> None:
@@ -168,7 +181,11 @@ def save_states(
         with torch.no_grad():
             states = model(torch.tensor([ids]), output_hidden_states=True).hidden_states
         tensors[record["id"]] = torch.stack(states)[:, 0, positions].contiguous()
-        metadata[record["id"]] = {"ids": ids, "positions": positions}
+        metadata[record["id"]] = {
+            "ids": ids,
+            "positions": positions,
+            "greedy": greedy(model, tokenizer, prompt),
+        }
     path.parent.mkdir(exist_ok=True)
     save_file(tensors, path, {"traces": json.dumps(metadata)})
 
@@ -183,7 +200,7 @@ def main() -> None:
         save_states(str(folder), tokenizer, folder / "expected.safetensors", kept=16, traces=len(RECORDS))
     for name in REAL:
         path = FIXTURES / "real" / f"{name.split('/')[1]}.safetensors"
-        save_states(name, AutoTokenizer.from_pretrained(name), path, kept=4, traces=1)
+        save_states(name, AutoTokenizer.from_pretrained(name), path, kept=2, traces=3)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ export { InputError } from "./errors.js";
 export { extract, type Extraction } from "./extract/extract.js";
 export type { ExtractOptions } from "./extract/options.js";
 export type { Progress } from "./progress.js";
+export { generate, type Generation } from "./solve/generate.js";
+export type { GenerateOptions } from "./solve/options.js";
 export { type ExportOptions, exportStore } from "./store/export.js";
 export { type ImportOptions, importStore } from "./store/import.js";
 export type { Store } from "./store/layout.js";

@@ -27,7 +27,7 @@ export const analyzeOptionsSchema = z.strictObject({
   /** The fewest problems that a step needs to be drawn as a curve. */
   minProblems: z.int().positive().default(30),
   /** The most rows in one probe or projection. */
-  maxRows: z.int().min(10).default(4000),
+  maxRows: z.int().min(10).max(20_000, "at most 20000, since memory grows with its square").default(4000),
   /** Whether to write `predictions.csv`. */
   predictions: z.boolean().default(false),
   workers: z.int().positive().default(availableParallelism),

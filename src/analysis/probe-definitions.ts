@@ -5,7 +5,7 @@ import { InputError } from "../errors.js";
 import { readYaml } from "../formats/schema.js";
 import { packagePath } from "../package.js";
 import { MARKER_SITES, type Row } from "../store/tables.js";
-import { cell } from "./cells.js";
+import { cell, naturalOrder } from "./cells.js";
 import type { AnalyzeSettings } from "./options.js";
 import { CLASSIFIERS, FOLDS } from "./results.js";
 
@@ -67,6 +67,7 @@ export async function loadProbes(
       throw new InputError(`Two probes are named ${probe.name}. Give one of them another name in its file.`);
     }
     checkColumns(probe, rows);
+    if (index < settings.probes.length) checkValues(probe, rows);
   }
   return [...new Map([...bundled, ...own].map((probe) => [probe.name, probe])).values()];
 }
@@ -77,11 +78,13 @@ export async function readProbe(file: string): Promise<ProbeDefinition> {
 }
 
 /** On the markers that have the label, since code tokens would outnumber them; if none has, on all rows that do. */
-function labelProbe(label: string, rows: readonly Row[]): ProbeDefinition {
+function labelProbe(name: string, rows: readonly Row[]): ProbeDefinition {
+  // Who has a field `label` in their records means that, not the syntax label of the same name.
+  const label = rows.some((row) => Object.hasOwn(row, `record.${name}`)) ? `record.${name}` : name;
   const onMarkers = rows.some(
     (row) => MARKER_SITES.includes(row.site ?? "") && cell(row, label) !== undefined,
   );
-  return { ...definitionSchema.parse({ label, rows: onMarkers ? { site: MARKER_SITES } : {} }), name: label };
+  return { ...definitionSchema.parse({ label, rows: onMarkers ? { site: MARKER_SITES } : {} }), name };
 }
 
 function checkColumns({ name, label, rows: filters }: ProbeDefinition, rows: readonly Row[]): void {
@@ -91,6 +94,25 @@ function checkColumns({ name, label, rows: filters }: ProbeDefinition, rows: rea
     throw new InputError(
       `The probe ${name} needs the column "${column}", in which no row has a value. ` +
         `The columns are: ${[...columns].join(", ")}.`,
+    );
+  }
+}
+
+/** A misspelt value would silently move its rows to `otherwise`, or out of the probe. */
+function checkValues(
+  { name, label, classes = {}, rows: filters }: ProbeDefinition,
+  rows: readonly Row[],
+): void {
+  for (const [column, listed] of [
+    ...Object.entries(filters),
+    [label, Object.values(classes).flat()] as const,
+  ]) {
+    const present = new Set(rows.flatMap((row) => cell(row, column) ?? []));
+    const absent = listed.find((value) => !present.has(value));
+    if (absent === undefined) continue;
+    const shown = [...present].sort(naturalOrder).slice(0, 20).join(", ");
+    throw new InputError(
+      `The probe ${name} lists "${absent}", which no row has as its ${column}. The values are: ${shown}.`,
     );
   }
 }

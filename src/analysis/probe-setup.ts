@@ -81,14 +81,20 @@ function select(probe: ProbeDefinition, { rows }: Checkpoint, { maxRows, seed }:
 }
 
 function assignFolds(selections: readonly Selection[], seed: number): Map<string, number> {
-  // A problem counts once, so a second checkpoint on the same problems leaves the first one's folds as they were.
-  const byGroup = new Map<string, Example[]>();
-  for (const { examples } of selections) {
-    for (const [group, members] of groupBy(examples, ({ group }) => group)) {
-      if (!byGroup.has(group)) byGroup.set(group, members);
-    }
-  }
-  const examples = [...byGroup.values()].flat();
+  // A problem counts again only where a checkpoint labels it differently, and then in strata of that checkpoint's own.
+  // So a second checkpoint with the same labels leaves the first one's folds as they were.
+  const firstLabels = new Map<string, string>();
+  const examples = selections.flatMap((selection, index) =>
+    [...groupBy(selection.examples, ({ group }) => group)].flatMap(([group, members]) => {
+      const labels = JSON.stringify(distinct(members.map(({ label }) => label)));
+      const first = firstLabels.get(group);
+      firstLabels.set(group, first ?? labels);
+      if (first === undefined) return members;
+      return first === labels
+        ? []
+        : members.map((member) => ({ ...member, label: `${index}\0${member.label}` }));
+    }),
+  );
   if (examples.length === 0) return new Map();
   const [labels, groups] = [
     numbered(examples.map(({ label }) => label)),

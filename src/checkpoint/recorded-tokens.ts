@@ -25,12 +25,14 @@ export async function locateTokens(
   const pieces = await spell(ids.map((id) => [id]));
   if (!whole.startsWith(pieces[0])) pieces[0] = pieces[0].replace(/^ /, "");
 
+  // Tokens whose text depends on their neighbours' bytes are spelt together, by each of their beginnings.
+  const joins = ids.map((id, index) => pieces[index].includes(BROKEN) || tokenizer.isByte(id));
+
   const tokens: Tokens = { ids: [], starts: [], ends: [] };
   let position = 0;
   for (let first = 0; first < ids.length && position < text.length;) {
-    // Tokens that share a character's bytes are spelt together, by each of their beginnings.
     let end = first + 1;
-    while (pieces[first].includes(BROKEN) && pieces.at(end)?.includes(BROKEN)) end++;
+    while (joins[first] && joins.at(end)) end++;
     const run = ids.slice(first, end);
     const beginnings =
       run.length === 1 ? [pieces[first]] : await spell(run.map((_, last) => run.slice(0, last + 1)));

@@ -16,6 +16,8 @@ export interface Tokenizer {
   /** Special tokens are kept. */
   decode(sequences: number[][]): Promise<string[]>;
   idOf(token: string): number | null;
+  /** Whether an id is one of SentencePiece's fallback bytes, such as `<0x0A>`. */
+  isByte(id: number): boolean;
 }
 
 export async function openTokenizer(source: Source): Promise<Tokenizer> {
@@ -59,6 +61,7 @@ export async function openTokenizer(source: Source): Promise<Tokenizer> {
     },
     decode: (sequences) => native.decodeBatch(sequences, false),
     idOf: (token) => native.tokenToId(token),
+    isByte: (id) => /^<0x[0-9A-F]{2}>$/.test(native.idToToken(id) ?? ""),
   };
 }
 

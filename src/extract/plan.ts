@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
@@ -131,5 +132,6 @@ export async function planExtraction(
 function remarksOn(trace: Trace, spans: Spans): string[] {
   const images =
     trace.images.length > 0 ? ["the checkpoint reads only text, so it did not see the images"] : [];
-  return [...new Set(spans.notes), ...images];
+  const missing = trace.images.every((image) => existsSync(image)) ? [] : ["an image file is missing"];
+  return [...new Set(spans.notes), ...images, ...missing];
 }

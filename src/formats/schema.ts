@@ -17,7 +17,7 @@ export function validate<Schema extends z.ZodType>(
 function describe({ path, input, message, code }: z.core.$ZodIssue): string {
   const key = path.join(".");
   if (key === "") return message;
-  if (input === undefined && code === "invalid_type") return `${key} is missing`;
+  if (input === undefined && code !== "custom") return `${key} is missing`;
   return typeof input === "object" ? `${key}: ${message}` : `${key} is ${JSON.stringify(input)}: ${message}`;
 }
 

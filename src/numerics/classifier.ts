@@ -31,13 +31,17 @@ export interface Split {
   test: Int32Array;
 }
 
-/** Predicts the training folds' most common class; the lowest, where there is a tie. */
+/**
+ * Predicts the commonest class of all rows; the lowest, where there is a tie. Not that of the training folds, which
+ * tends to be rare in the test fold and would put this baseline below chance.
+ */
 export function majority(task: Task): Predictions {
   checkTask(task);
-  return crossValidate(task, ({ train, test }) => ({
-    predicted: new Int32Array(test.length).fill(commonestLabel(task, train)),
-    converged: true,
-  }));
+  const commonest = commonestLabel(
+    task,
+    task.labels.map((_, row) => row),
+  );
+  return { predicted: task.labels.map(() => commonest), converged: true };
 }
 
 export function checkTask({ matrix, gram, labels, classes, folds }: Task): void {

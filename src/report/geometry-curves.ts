@@ -58,9 +58,21 @@ function siteDashes(rows: readonly GeometryRow[]): NonNullable<Encoding["strokeD
   };
 }
 
-/** A line needs two layers; with few of them, points show where the measurements are. */
-function lineMark({ checkpoints }: Analysis): { type: "line"; strokeWidth: number; point: boolean } {
-  return { type: "line", strokeWidth: 1.6, point: checkpoints.some(({ layers }) => layers.length < 6) };
+/** Lines through the rows, which leave out the `normed` ones. Those get dots, as all do where there are few layers. */
+function curves(
+  { checkpoints }: Analysis,
+  rows: readonly GeometryRow[],
+): Extract<Panel, { layer: unknown }>["layer"] {
+  const few = checkpoints.some(({ layers }) => layers.length < 6);
+  const normed = { field: "normed", equal: true };
+  return [
+    {
+      transform: [{ filter: { not: normed } }],
+      mark: { type: "line", strokeWidth: 1.6 },
+      encoding: { strokeDash: siteDashes(rows) },
+    },
+    { transform: few ? [] : [{ filter: normed }], mark: { type: "circle", size: 18, opacity: 1 } },
+  ];
 }
 
 export function distanceFigure(analysis: Analysis, minProblems: number): Figure[] {
@@ -87,17 +99,7 @@ export function distanceFigure(analysis: Analysis, minProblems: number): Figure[
         normed: isNormed(analysis, row),
       })),
     },
-    layer: [
-      {
-        transform: [{ filter: { field: "normed", equal: false } }],
-        mark: lineMark(analysis),
-        encoding: { strokeDash: siteDashes(distances) },
-      },
-      {
-        transform: [{ filter: { field: "normed", equal: true } }],
-        mark: { type: "circle", size: 18, opacity: 1 },
-      },
-    ],
+    layer: curves(analysis, distances),
     encoding: {
       x: layerAxis(analysis),
       y: {
@@ -155,7 +157,7 @@ export function rankFigure(analysis: Analysis, minProblems: number): Figure[] {
     const top = Math.max(...ranks.filter((row) => row.metric === metric).map(({ value }) => value ?? 0));
     return steps.map(([step, own], column) => ({
       ...(metric === "erank" && {
-        title: { text: step === null ? "All rows" : `Step ${step}`, subtitle: sizesBySite(own) },
+        title: { text: step === null ? "All rows" : `Step ${step}`, subtitle: sizesOf(own) },
       }),
       width: steps.length > 2 ? 190 : 300,
       height: 170,
@@ -169,7 +171,7 @@ export function rankFigure(analysis: Analysis, minProblems: number): Figure[] {
             value,
           })),
       },
-      mark: lineMark(analysis),
+      layer: curves(analysis, ranks),
       encoding: {
         x: layerAxis(analysis),
         y: {
@@ -188,7 +190,6 @@ export function rankFigure(analysis: Analysis, minProblems: number): Figure[] {
             ...(names.length > PALETTE.length ? { scheme: "viridis" } : { range: PALETTE }),
           },
         },
-        strokeDash: siteDashes(ranks),
       },
     }));
   };
@@ -211,10 +212,15 @@ export function rankFigure(analysis: Analysis, minProblems: number): Figure[] {
   ];
 }
 
-function sizesBySite(rows: readonly GeometryRow[]): string {
-  const sites = [...groupBy(rows, ({ site }) => site)];
-  const sizes = sites.map(
-    ([site, own]) => `${range(own.map(({ n }) => n))}${sites.length > 1 ? ` (${site ?? "no site"})` : ""}`,
-  );
-  return `n = ${sizes.join(", ")}`;
+/** One line, or a line for each checkpoint where their sizes differ. */
+function sizesOf(rows: readonly GeometryRow[]): string[] {
+  const bySite = (own: readonly GeometryRow[]): string => {
+    const sites = [...groupBy(own, ({ site }) => site)];
+    const sizes = sites.map(([site, [{ n }]]) => (sites.length > 1 ? `${n} (${site ?? "no site"})` : n));
+    return `n = ${sizes.join(", ")}`;
+  };
+  const lines = [...groupBy(rows, ({ checkpoint }) => checkpoint)].map(([name, own]) => [name, bySite(own)]);
+  return lines.every(([, sizes]) => sizes === lines[0][1])
+    ? [lines[0][1]]
+    : lines.map((line) => line.join(": "));
 }

@@ -11,7 +11,14 @@ export function comparisons([base, ...others]: readonly Checkpoint[]): string[] 
     const pair = `${base.name} and ${other.name}`;
     const [a, b] = [base, other].map(({ manifest }) => new Map(Object.entries(manifest.fingerprint)));
     const same = (part: string): boolean => a.has(part) && a.get(part) === b.get(part);
-    if (same("tokens") && same("sites") && same("final norm")) {
+    // An import keeps the fingerprint even if its rows were filtered.
+    const sameRows =
+      base.rows.length === other.rows.length &&
+      base.rows.every(
+        ({ token, token_id }, index) =>
+          other.rows[index].token === token && other.rows[index].token_id === token_id,
+      );
+    if (same("tokens") && same("sites") && same("final norm") && sameRows) {
       return `${pair} read the same tokens at the same sites, so only the model differs.`;
     }
     const [ours, theirs] = [base, other].map(({ rows }) => new Set(rows.map(({ group }) => group)));
@@ -21,7 +28,7 @@ export function comparisons([base, ...others]: readonly Checkpoint[]): string[] 
       `and ${theirs.size - shared} only in ${other.name}. Each is measured on all of its own.`;
     if (!a.has("tokens") || !b.has("tokens"))
       return `Whether ${pair} read the same tokens is not recorded. ${overlap}`;
-    const what = same("tokens") ? "were extracted with different settings" : "read different tokens";
+    const what = same("tokens") ? "differ in their rows or settings" : "read different tokens";
     return `${pair} ${what}, so a difference need not come from the weights. ${overlap}`;
   });
 }

@@ -25,7 +25,7 @@ export interface ExportOptions {
 export async function exportStore({ store: path, out }: ExportOptions): Promise<void> {
   const store = await openStore(path);
   if (existsSync(join(out, MANIFEST_FILE))) throw new InputError(`${out} is a store. Choose another --out.`);
-  const { manifest, name, rows, traces } = store;
+  const { manifest, rows, traces } = store;
   await writeOutputs(out, {
     [EXPORTED.states]: npyParts(store),
     [EXPORTED.rows]: jsonLines(rows),
@@ -35,7 +35,7 @@ export async function exportStore({ store: path, out }: ExportOptions): Promise<
         .filter(({ response }) => response)
         .map(({ trace, prompt, response }) => ({ trace, prompt, response })),
     ),
-    [EXPORTED.meta]: jsonText({ ...manifest, name, devices: store.devices }),
+    [EXPORTED.meta]: jsonText({ ...manifest, devices: store.devices }),
   });
 }
 

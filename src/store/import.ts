@@ -7,13 +7,15 @@ import { digestOfFile } from "../formats/digest.js";
 import { openNpy } from "../formats/npy.js";
 import { readJson, validate } from "../formats/schema.js";
 import { version } from "../package.js";
-import { counted } from "../progress.js";
+import { counted, type Progress, silent } from "../progress.js";
+import { readText } from "../text.js";
 import { readRows } from "../traces/rows.js";
 import { EXPORTED } from "./export.js";
+import { nameSchema, readImportedRows } from "./imported-rows.js";
 import { type LayerChoice, parseLayers } from "./layers.js";
 import { missingShards, type Store } from "./layout.js";
 import { FORMAT, manifestSchema } from "./manifest.js";
-import type { Row, StoredTrace } from "./tables.js";
+import type { StoredTrace } from "./tables.js";
 import { prepareStore, writeShard } from "./write.js";
 
 export interface ImportOptions {
@@ -28,52 +30,30 @@ export interface ImportOptions {
 }
 
 const SHARD_BYTES = 2 ** 27;
-const TEXT_COLUMNS = ["trace", "group", "text"];
 
-const key = z.union([z.string().min(1), z.number().transform(String)]);
-const whole = z
-  .union([z.int(), z.string().regex(/^\d+$/).transform(Number)], "expected a whole number")
-  .nullish();
-const rowSchema = z
-  .object({
-    trace: key,
-    group: key.nullish(),
-    site: z.string().nullish(),
-    step: whole,
-    token: whole,
-    token_id: whole,
-  })
-  .loose()
-  .transform((row): Row => ({ ...row, group: row.group ?? row.trace }));
 const metaSchema = manifestSchema.partial().extend({ devices: z.array(z.string()).optional() });
 const traceSchema = z.object({
-  trace: key,
+  trace: nameSchema,
   ids: z.array(z.int()).optional(),
   prompt: z.string().optional(),
   response: z.string().optional(),
 });
 
 /** Makes a store from states computed elsewhere. The files that `export` writes beside `states.npy` are read too. */
-export async function importStore(options: ImportOptions): Promise<Store> {
+export async function importStore(options: ImportOptions, progress: Progress = silent): Promise<Store> {
   const { states, out } = options;
   const { type, shape, offset } = openNpy(states);
   if (shape.length < 2 || shape.length > 3 || shape.includes(0)) {
     throw new InputError(`${states} has shape [${shape.join(", ")}]; it should be [rows, layers, hidden].`);
   }
   const [count, depth, hidden] = shape.length === 2 ? [shape[0], 1, shape[1]] : shape;
-  const rows = (await readRows(options.rows)).map(({ value, written = {}, where }) => {
-    // In a spreadsheet these are text however they look: the traces 1.1 and 1.10 are two.
-    const texts = Object.entries(written).filter(
-      ([column, text]) => TEXT_COLUMNS.includes(column) && text !== "",
-    );
-    return validate(rowSchema, { ...value, ...Object.fromEntries(texts) }, where);
-  });
+  const { rows, grouped } = await readImportedRows(options.rows);
   if (rows.length !== count) {
     throw new InputError(`${options.rows} has ${counted(rows.length, "row")}, but ${states} has ${count}.`);
   }
 
-  const metaFile = exportedBeside(states, EXPORTED.meta);
-  const { devices, ...meta } = metaFile === undefined ? {} : await readJson(metaFile, metaSchema);
+  const exported = await exportedMeta(states);
+  const { devices, ...meta } = exported ?? {};
   const layers =
     options.layers === undefined ? (meta.layers ?? [...Array(depth).keys()]) : parseLayers(options.layers);
   if (layers.length !== depth || new Set(layers).size !== depth) {
@@ -93,7 +73,7 @@ export async function importStore(options: ImportOptions): Promise<Store> {
       ...meta,
       format: FORMAT,
       stepscope: version,
-      name: options.name,
+      name: options.name ?? meta.name,
       hidden,
       layers: layers.toSorted((a, b) => a - b),
       shards: Array.from({ length: Math.ceil(count / perShard) }, (_, i) =>
@@ -124,11 +104,20 @@ export async function importStore(options: ImportOptions): Promise<Store> {
 
   // Checked before anything is written, so that the mended file can go to the same folder.
   store.manifest.shards.forEach((_, shard) => readShard(shard));
-  await prepareStore(store, rows, await exportedTraces(states));
+  await prepareStore(store, rows, exported ? await exportedTraces(states) : []);
+  if (!grouped)
+    progress.note(`${options.rows} has no group column, so each trace counts as a problem of its own.`);
   for (const shard of missingShards(store)) {
     await writeShard(store, shard, readShard(shard), devices?.join(", ") ?? "imported");
   }
   return store;
+}
+
+/** A `meta.json` that `export` did not write is the user's own, and none of our business. */
+async function exportedMeta(states: string): Promise<z.output<typeof metaSchema> | undefined> {
+  const path = exportedBeside(states, EXPORTED.meta);
+  if (path === undefined || !(await readText(path)).includes('"stepscope":')) return undefined;
+  return readJson(path, metaSchema);
 }
 
 function exportedBeside(states: string, file: string): string | undefined {

@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { analyze, type AnalyzeOptions } from "../../src/index.js";
+import { analyze, type AnalyzeOptions, exportStore, importStore } from "../../src/index.js";
+import { sampleRecords } from "../../src/samples/generate.js";
 import { groupBy } from "../../src/numerics/sampling.js";
-import { scratch } from "../support/files.js";
-import { imported, normal, readCsv } from "../support/stores.js";
+import { readLines, scratch, writeLines } from "../support/files.js";
+import { extracted, imported, normal, readCsv, writeNpy } from "../support/stores.js";
 
 async function analysed(stores: string[], options: Partial<AnalyzeOptions>) {
   const out = scratch();
@@ -195,4 +196,45 @@ test("mistakes are named before any work is done", async () => {
   const out = scratch();
   writeFileSync(join(out, "report.html"), "mine");
   await expect(analyze({ stores: [store], out })).rejects.toThrow(/report.html was not written by Stepscope/);
+});
+
+test("--label takes the records' own field, not the syntax label of the same name", async () => {
+  const data = writeLines(
+    sampleRecords({ count: 12 }).map((record, index) => ({ ...record, label: index % 2 })),
+  );
+  const { path } = await extracted({ data, layers: 1 });
+  const { setups } = await analysed([path], { only: ["probes"], labels: ["label"] });
+  expect(setups).toMatchObject([{ probe: "label", classes: ["0", "1"] }]);
+});
+
+test("folds are stratified for each checkpoint where their labels differ", async () => {
+  const { rows, states } = problems(40, 6);
+  const other = rows.map((row, index) => ({ ...row, planted: index < 80 }));
+  const stores = [await imported(states, rows, "a"), await imported(states, other, "b")];
+  const { setups } = await analysed(stores, { only: ["probes"], labels: ["planted"], layers: 0 });
+  for (const { labels, folds } of setups) {
+    const positives = [0, 1, 2, 3, 4].map(
+      (fold) => labels.filter((label, row) => label === 1 && folds[row] === fold).length,
+    );
+    expect(positives).toEqual([16, 16, 16, 16, 16]);
+  }
+});
+
+test("a misspelt value in a probe file is an error", async () => {
+  const { rows, states } = problems(6, 7);
+  const file = join(scratch(), "p.yaml");
+  writeFileSync(file, "label: coin\nclasses: {up: Heads}\notherwise: down\n");
+  await expect(analysed([await imported(states, rows)], { probes: [file] })).rejects.toThrow(
+    /lists "Heads".*values are: heads, tails/,
+  );
+});
+
+test("an export that was filtered and imported is not said to have the same tokens", async () => {
+  const { path } = await extracted({ layers: 1 });
+  const [folder, copy] = [scratch(), join(scratch(), "part")];
+  await exportStore({ store: path, out: folder });
+  const rows = writeLines(readLines(join(folder, "rows.jsonl")).slice(0, 2), join(folder, "rows.jsonl"));
+  await importStore({ states: writeNpy([[[1, 2]], [[3, 5]]], join(folder, "states.npy")), rows, out: copy });
+  const { report } = await analysed([path, copy], { only: ["geometry"] });
+  expect(readFileSync(report, "utf8")).toContain("store and part differ in their rows");
 });

@@ -3,15 +3,14 @@ import { majority } from "../../src/numerics/classifier.js";
 import { forest } from "../../src/numerics/forest.js";
 import { knn } from "../../src/numerics/knn.js";
 import { svm } from "../../src/numerics/svm.js";
-import { FIXTURES, gaussian, loadFixture, makeMatrix, makeTask, range, tasksOf } from "./fixtures.js";
+import { gaussian, makeMatrix, makeTask, range } from "./fixtures.js";
 
-test.each(FIXTURES)("%s: the majority baseline is scikit-learn's", async (name) => {
-  const fixture = loadFixture(name);
-  const [task] = await tasksOf(fixture);
-  expect([...majority(task).predicted]).toEqual(fixture.majority.predicted);
+test("the majority baseline is the largest class, even where each training fold has another", async () => {
+  const task = await makeTask(makeMatrix(5, 2, gaussian(0)), [1, 1, 1, 0, 0], [0, 0, 0, 1, 1]);
+  expect([...majority(task).predicted]).toEqual([1, 1, 1, 1, 1]);
 });
 
-describe.each([majority, knn, svm, forest].map((classify) => ({ classify, name: classify.name })))(
+describe.each([knn, svm, forest].map((classify) => ({ classify, name: classify.name })))(
   "$name",
   ({ classify }) => {
     const folds = range(40).map((row) => row % 2);

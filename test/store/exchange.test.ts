@@ -8,7 +8,7 @@ import { editJson, readLines, scratch, writeLines } from "../support/files.js";
 import { extracted, imported, writeNpy } from "../support/stores.js";
 
 test("export writes [rows, layers, hidden], and import loses none of it", async () => {
-  const store = await extracted({ layers: "1,3" });
+  const store = await extracted({ layers: "1,3", name: "tuned" });
   const [first, copy, second] = [scratch(), join(scratch(), "store"), scratch()];
   await exportStore({ store: store.path, out: first });
 
@@ -42,7 +42,7 @@ test("export writes [rows, layers, hidden], and import loses none of it", async 
   const [before, after] = [first, second].map((folder) =>
     JSON.parse(readFileSync(join(folder, "meta.json"), "utf8")),
   );
-  expect(after).toMatchObject(before);
+  expect(after).toMatchObject({ ...before, name: "tuned" });
 });
 
 test("a row needs only its trace, and layers may come in any order", async () => {
@@ -71,6 +71,8 @@ test("a row needs only its trace, and layers may come in any order", async () =>
 test.each([
   [/has 1 row, but .* has 2/, [[[1]], [[2]]], [{ trace: "a" }]],
   [/line 2.*trace/, [[[1]], [[2]]], [{ trace: "a" }, { id: "b" }]],
+  [/loses digits/, [[[1]]], [{ trace: 2 ** 60 }]],
+  [/steps count from 1/, [[[1]]], [{ trace: "a", site: "step", step: 0 }]],
   [/holds Infinity in row 1/, [[[1]], [[Infinity]]], [{ trace: "a" }, { trace: "b" }]],
 ])("import refuses with %s and writes nothing", async (message, states, rows) => {
   const out = join(scratch(), "store");
@@ -93,4 +95,16 @@ test("a store from a later version asks for an upgrade", async () => {
   const store = await imported([[[1]]], [{ trace: "a" }]);
   editJson(join(store, "manifest.json"), { format: 2 });
   await expect(openStore(store)).rejects.toThrow(/format 2, from a later Stepscope/);
+});
+
+test("a table typed with capitals and spaces, beside the user's own meta.json, reads as a clean one", async () => {
+  const folder = scratch();
+  writeFileSync(join(folder, "rows.csv"), "Trace, Group, Site, Step\na, p, step, 1\nb, p, step, 2\n");
+  writeFileSync(join(folder, "meta.json"), '{"layers": 4}');
+  const states = writeNpy([[[1]], [[2]]], join(folder, "states.npy"));
+  await importStore({ states, rows: join(folder, "rows.csv"), out: join(folder, "store") });
+  expect((await openStore(join(folder, "store"))).rows).toEqual([
+    { trace: "a", group: "p", site: "step", step: 1 },
+    { trace: "b", group: "p", site: "step", step: 2 },
+  ]);
 });

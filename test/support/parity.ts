@@ -27,14 +27,16 @@ export async function openModel(name: string) {
 /** What reference/states.py saved: for each trace, its ids, some positions, and their states at each layer. */
 export function readExpected(path: string) {
   const { tensors, metadata } = openSafetensors(path);
-  const traces: Record<string, { ids: number[]; positions: number[] }> = JSON.parse(metadata.traces);
-  return Object.entries(traces).map(([trace, { ids, positions }]) => {
+  const traces: Record<string, { ids: number[]; positions: number[]; greedy: number[] }> = JSON.parse(
+    metadata.traces,
+  );
+  return Object.entries(traces).map(([trace, { ids, positions, greedy }]) => {
     const { shape, offset } = tensors.get(trace)!;
     const size = shape[1] * shape[2];
     const layers = Array.from({ length: shape[0] }, (_, layer) =>
       readFloats(path, "float32", [offset + layer * size * 4], size),
     );
-    return { trace, ids, positions, layers };
+    return { trace, ids, positions, layers, greedy };
   });
 }
 

@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import type { ExtractOptions } from "../extract/options.js";
+import type { Progress } from "../progress.js";
+import { DEVICE, integer, list, readingOptions, SEED, withFields } from "./arguments.js";
+
+export function defineExtract(command: Command, progress: Progress): void {
+  command
+    .requiredOption(
+      "--model <model>",
+      "a Hugging Face id (with an optional @revision), a folder, or a name from models/",
+    )
+    .requiredOption("--data <file>", "records as JSON Lines, a JSON array, CSV or Parquet")
+    .requiredOption("--out <store>", "the store's folder; an unfinished store is resumed");
+  readingOptions(command)
+    .option("--labels <file>", "a table of more labels with a trace column, such as scores.jsonl")
+    .option("--name <name>", "the checkpoint's name in tables (default: the store's folder name)")
+    .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
+    .option("--sites <list>", "markers, code or both (default: markers,code)", list)
+    .option("--layers <list>", "such as 0,10,20-24, where 0 is the embedding (default: all)")
+    .option(
+      "--anchor <anchor>",
+      "marker for a marker's own token (the default), or before for the one before it",
+    )
+    .option("--step-pattern <regex>", "your own step marker; its first group, or else the match, is the site")
+    .option("--code-pattern <regex>", "your own code marker, likewise")
+    .option("--code-steps <steps>", "take code tokens from the middle code step (the default) or from all")
+    .option("--code-tokens <n>", "the most code tokens to keep (default: 4000)", integer)
+    .option("--matched-tokens <n>", "the most matched tokens to keep (default: 2000)", integer)
+    .option("--no-final-norm", "keep the last layer raw")
+    .option(...DEVICE)
+    .option("--precision <precision>", "exact, which is float32")
+    .option(...SEED)
+    .action(async (options: ExtractOptions) => {
+      const { extract } = await import("../extract/extract.js");
+      console.log((await extract(withFields(options), progress)).path);
+    });
+}

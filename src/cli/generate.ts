@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import type { Progress } from "../progress.js";
+import type { GenerateOptions } from "../solve/options.js";
+import { decimal, DEVICE, integer, json, readingOptions, repeated, SEED, withFields } from "./arguments.js";
+
+export function defineGenerate(command: Command, progress: Progress): void {
+  command
+    .requiredOption(
+      "--model <model>",
+      "a checkpoint as for extract; with --endpoint, the server's name for its model",
+    )
+    .requiredOption("--data <file>", "problems as JSON Lines, a JSON array, CSV or Parquet")
+    .requiredOption("--out <file>", "the JSON Lines file to write; an unfinished run is resumed");
+  readingOptions(command)
+    .option("--method <name>", "interleaved (steps with matplotlib code; the default) or text-only")
+    .option("--prompt <file>", "your own prompt, with {question} where the problem goes")
+    .option("--system <text>", "a system message")
+    .option("--max-tokens <n>", "the most tokens in an answer (default: 4096)", integer)
+    .option("--temperature <t>", "0 is greedy (the default)", decimal)
+    .option("--top-p <p>", "sample from the likeliest tokens that hold this share (default: 1)", decimal)
+    .option("--samples <n>", "answers to each problem (default: 1)", integer)
+    .option("--stop <text>", "end an answer before this text; repeatable", repeated)
+    .option(...SEED)
+    .optionsGroup("For a local checkpoint:")
+    .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
+    .option("--prefix <text>", "text that every answer begins with")
+    .option("--continue", "go on from each record's own response")
+    .option("--batch-size <n>", "the most answers to decode together (default: 32)", integer)
+    .option(...DEVICE)
+    .optionsGroup("For an endpoint:")
+    .option("--endpoint <url>", "an OpenAI-compatible server, such as http://localhost:8000/v1")
+    .option("--api-key-env <variable>", "the environment variable that holds the key")
+    .option("--no-images", "do not send the records' images")
+    .option("--extra-body <json>", "fields to add to each request; null removes one", json)
+    .option("--concurrency <n>", "the most requests under way (default: 8)", integer)
+    .option("--timeout <seconds>", "how long to wait for one reply (default: 600)", decimal)
+    .option("--retries <n>", "how often to ask again after a fault (default: 5)", integer)
+    .option("--endpoint-moved", "resume a run whose model is now served at another address")
+    .action(async (options: GenerateOptions) => {
+      const { generate } = await import("../solve/generate.js");
+      console.log((await generate(withFields(options), progress)).path);
+    });
+}
