@@ -16,8 +16,12 @@ import traceback
 from . import confinement, libraries, scratch, supervisor
 from .limits import Limits
 
+MOST_DESCRIPTORS = 1 << 20
+
 
 def main() -> None:
+    # A file or socket that the user's shell holds open is inherited through Node and the isolation alike.
+    os.closerange(3, MOST_DESCRIPTORS)
     limits = Limits(**json.loads(sys.argv[1]))
     confine = confinement.prepare(limits)
     libraries.warm()

@@ -21,6 +21,7 @@ class Picture:
 
     png: bytes | None = None
     is_stale: bool = True
+    crop: object = None  # the `bbox_inches` that it was last saved with
 
     def touch(self, _figure: Figure, _stale: bool) -> None:
         self.is_stale = True
@@ -37,11 +38,15 @@ class Figures:
     def install(self) -> None:
         @functools.wraps(_savefig)
         def savefig(figure: Figure, *args: object, **options: object) -> None:
-            picture = self._capture(figure, even_unchanged=True, crop=options.get("bbox_inches"))
+            picture = self._picture_of(figure)
+            picture.crop = options.get("bbox_inches")
+            self._capture(figure, even_unchanged=True)
             _savefig(figure, *args, **options)
             picture.is_stale = False
 
         Figure.savefig = savefig
+        # pyplot's own draws once more afterwards, which would count as a change.
+        plt.savefig = lambda *args, **options: plt.gcf().savefig(*args, **options)
         Figure.show = lambda figure, warn=True: self._show_one(figure)
         plt.show = lambda *args, **options: self._show_all()
         plt.gcf = self._current
@@ -68,19 +73,23 @@ class Figures:
 
     def _current(self) -> Figure:
         """After `ax.plot(...)` on a shown figure, `plt.title(...)` means that figure, not a new one."""
-        resumed = [figure for figure in self._shown if self._pictures[figure].is_stale]
+        resumed = [figure for figure in self._shown if self._picture_of(figure).is_stale]
         if resumed and not Gcf.figs:
             Gcf.set_active(resumed[-1].canvas.manager)
         return _gcf()
 
-    def _capture(self, figure: Figure, *, even_unchanged: bool = False, crop: object = None) -> Picture:
+    def _picture_of(self, figure: Figure) -> Picture:
         picture = self._pictures.setdefault(figure, Picture())
         # `figure.stale` will not do: saving sets it, and the code's own canvas.draw() clears it.
         figure.stale_callback = picture.touch
+        return picture
+
+    def _capture(self, figure: Figure, *, even_unchanged: bool = False) -> None:
+        picture = self._picture_of(figure)
         earlier = picture.png
         if picture.is_stale:
             try:
-                picture.png = _render(figure, crop)
+                picture.png = _render(figure, picture.crop)
             finally:
                 # A figure that cannot be drawn is the fault of one block, not of every later one.
                 picture.is_stale = False
@@ -89,7 +98,6 @@ class Figures:
             if len(self._captured) == self._most:
                 raise RuntimeError(f"a block may draw at most {self._most} figures")
             self._captured.append(picture.png)
-        return picture
 
 
 def is_drawing(value: object) -> bool:

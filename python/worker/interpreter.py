@@ -1,4 +1,4 @@
-"""Runs one trace's blocks in one namespace. It shares a process with them, so nothing relies on its honesty."""
+"""Runs one trace's blocks in one namespace. It shares their process, so nothing relies on its honesty."""
 
 import ast
 import base64
@@ -92,7 +92,7 @@ class Interpreter:
 
 
 def _open_streams() -> None:
-    """Anew for each block, since exit() closes stdin. Line by line, so that a killed block's output is kept."""
+    """Anew for each block, since exit() closes stdin. Line-buffered, so a killed block keeps its output."""
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
         mode = "r" if name == "stdin" else "w"
         stream = open(descriptor, mode, 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115

@@ -1,7 +1,7 @@
 """Stands between the host and one trace's process, which it stops at a limit.
 
-The host's channel is stdin and stdout, with a line of JSON each way in turn. This side opens with "ready", and
-answers each request for a block with a report; the host ends the trace with null.
+The host's channel is stdin and stdout, with a line of JSON each way in turn. This side opens with "ready",
+and answers each request for a block with a report; the host ends the trace with null.
 """
 
 import json
@@ -93,7 +93,7 @@ class TraceProcess:
             self._exit_code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
 
     def _watch(self, unsent: bytes, received: dict[int, bytearray]) -> str | None:
-        """Sends the request and fills `received` until the block ends. Returns the limit that it met, if any."""
+        """Sends the request and fills `received` until the block ends. Returns any limit that it met."""
         deadline = time.monotonic() + self._limits.seconds
         reply = received[self._replies]
         open_pipes = list(received)
