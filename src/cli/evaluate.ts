@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import type { EvaluateOptions } from "../evaluate/options.js";
+import { describeAccuracy, type Summary } from "../evaluate/summary.js";
+import type { Progress } from "../progress.js";
+import { assignment, list } from "./arguments.js";
+
+export function defineEvaluate(command: Command, progress: Progress): void {
+  command
+    .requiredOption(
+      "--data <files...>",
+      "records with responses, as JSON Lines, a JSON array, CSV or Parquet",
+    )
+    .requiredOption("--out <folder>", "where to write scores.jsonl, summary.json and report.html")
+    .option("--names <list>", "the files' names in tables (default: their stems)", list)
+    .option("--executed <folders...>", "the folder that execute wrote for each file, to measure Code Acc")
+    .option("--by <column>", "the column to break scores down by (default: topic, subject or the like)")
+    .option(
+      "--field <role=name>",
+      "which field holds what, such as response=output.text; repeatable",
+      assignment,
+    )
+    .option("--problems <file>", "problems to join to the records on id")
+    .option("--image-root <folder>", "the folder that image paths are relative to")
+    .action(async ({ field, ...options }: EvaluateOptions & { field?: Record<string, string> }) => {
+      const { evaluate } = await import("../evaluate/evaluate.js");
+      const { summary, report } = await evaluate({ ...options, fields: field }, progress);
+      console.log(`${scoreTable(summary)}\n${report}`);
+    });
+}
+
+function scoreTable({ files }: Summary): string {
+  const rows = [
+    ["File", "Ans Acc", "Code Acc"],
+    ...files.map(({ name, ans_acc, code_acc }) => [
+      name.replace(/\p{Cc}/gu, " "),
+      describeAccuracy(ans_acc),
+      describeAccuracy(code_acc),
+    ]),
+  ];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}

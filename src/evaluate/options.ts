@@ -1,0 +1,30 @@
+import { z } from "zod";
+
+const several = z.union([
+  z
+    .string()
+    .min(1)
+    .transform((one) => [one]),
+  z.array(z.string().min(1)).min(1),
+]);
+
+export const evaluateOptionsSchema = z.strictObject({
+  /** One or more files of records with responses. */
+  data: several,
+  /** The folder for `scores.jsonl`, `summary.json` and `report.html`. */
+  out: z.string().min(1),
+  /** Each file's name in tables; by default its stem. */
+  names: several.optional(),
+  /** For each file, the folder that `execute` wrote. Without them, Code Acc is not measured. */
+  executed: several.optional(),
+  /** Which field holds what, such as `{ response: "output.text" }`. */
+  fields: z.record(z.string(), z.string()).optional(),
+  /** A file of problems to join to the records on `id`. */
+  problems: z.string().optional(),
+  imageRoot: z.string().optional(),
+  /** The column to break the scores down by; by default `topic` or one of its usual spellings. */
+  by: z.string().min(1).optional(),
+});
+
+export type EvaluateOptions = z.input<typeof evaluateOptionsSchema>;
+export type EvaluateSettings = z.output<typeof evaluateOptionsSchema>;

@@ -1,0 +1,71 @@
+import { type Fence, findFenceRuns, readFence } from "../traces/fences.js";
+import type { Span } from "../traces/span.js";
+
+/** The part of a response that may hold its answer. */
+export interface Prose {
+  /** Without thinking, code, program output and step markers. */
+  text: string;
+  /** What the response says that its last program printed. */
+  output?: string;
+}
+
+const OUTPUT_ELEMENT = /<(output|interpreter|tool_response)>((?:(?!<\1>).)*?)<\/\1>/gs;
+const PROSE_FENCE = /^[`~]+ *(?:text|plaintext|latex|tex|math|markdown|json)?\s*$/i;
+const OUTPUT_FENCE = /^[`~]+ *(?:outputs?|stdout|result)\s*$/i;
+/** Step markers, GSM8K's calculator calls, Asymptote figures and special tokens: their numbers are no answer. */
+const CLUTTER =
+  /\bstep(?:_code)?[ _]?\d+|<<[^<>\n]{1,200}>>|\[asy\].{0,5000}?\[\/asy\]|<\|\w{1,30}\|>|<image ?\d*>/gis;
+
+/** `code` are the response's Python blocks. */
+export function proseOf(response: string, code: readonly Span[]): Prose {
+  const thought = /^.*<\/think(?:ing)?>/s.exec(response)?.[0].length ?? 0;
+  const unfinished = response.slice(thought).search(/<think(?:ing)?>/);
+  const end = unfinished < 0 ? response.length : thought + unfinished;
+
+  const hidden: Span[] = [...code];
+  const outputs: Span[] = [];
+  for (const fence of fencesOf(response)) {
+    const opening = response.slice(fence.opener.start, fence.body.start);
+    const isCode = code.some(({ start }) => start >= fence.body.start && start < fence.end);
+    const isLabelled = fence.language === "other" && PROSE_FENCE.test(opening) && /^[`~]+\s*$/.test(opening);
+    if (!isCode && (OUTPUT_FENCE.test(opening) || isLabelled)) outputs.push(fence.body);
+    if (PROSE_FENCE.test(opening) && !isLabelled) {
+      hidden.push(
+        { start: fence.opener.start, end: fence.body.start },
+        { start: fence.body.end, end: fence.end },
+      );
+    } else {
+      hidden.push({ start: fence.opener.start, end: fence.end });
+    }
+  }
+  for (const { 0: element, 1: tag, index } of response.matchAll(OUTPUT_ELEMENT)) {
+    outputs.push({ start: index + tag.length + 2, end: index + element.length - tag.length - 3 });
+    hidden.push({ start: index, end: index + element.length });
+  }
+
+  const characters = response.split("");
+  for (const span of hidden) characters.fill("\n", span.start, span.end);
+  const visible = characters.slice(thought, end).join("");
+  const output = outputs
+    .filter(({ start }) => start >= thought && start < end)
+    .sort((a, b) => a.start - b.start)
+    .at(-1);
+  return {
+    text: visible
+      .replace(CLUTTER, "")
+      .replace(/\r\n?/g, "\n")
+      .replace(/\n\s*\n/g, "\n\n")
+      .replace(/[ \t]+/g, " ")
+      .trim(),
+    output: output && response.slice(output.start, output.end),
+  };
+}
+
+function fencesOf(response: string): Fence[] {
+  const fences: Fence[] = [];
+  for (const run of findFenceRuns(response)) {
+    const fence = run.start >= (fences.at(-1)?.end ?? 0) ? readFence(response, run) : undefined;
+    if (fence) fences.push(fence);
+  }
+  return fences;
+}

@@ -1,0 +1,92 @@
+import type { BlockResult } from "../sandbox/results.js";
+import { findSpans } from "../traces/sites.js";
+import type { Trace } from "../traces/trace.js";
+import type { Executed } from "./executed.js";
+import {
+  type FinalAnswer,
+  finalAnswer,
+  type Origin,
+  printedAnswer,
+  referenceAnswer,
+} from "./final-answer.js";
+import { taggedParts } from "./parts.js";
+import { sameAnswer } from "./same-answer.js";
+import { topicOf } from "./topics.js";
+
+/** One line of `scores.jsonl`. */
+export interface Score {
+  /** The name of the record's file. */
+  name: string;
+  id: string;
+  /** The id, with `#n` added for repeated samples. */
+  trace: string;
+  topic: string | null;
+  prediction: string | null;
+  origin: Origin | null;
+  /** The reference answer, reduced to its final value. */
+  reference: string | null;
+  /** Null where the record is unscored. */
+  correct: boolean | null;
+  unscored: "no reference answer" | "program not executed" | null;
+  truncated: boolean;
+  synthetic: boolean;
+  /** How many Python blocks the response has. */
+  blocks: number;
+  /** How many of them ran without an error; null where the file was not executed. */
+  blocks_ok: number | null;
+  /** Whether all of them did; null also where there are none. */
+  code_ok: boolean | null;
+}
+
+/** What the records of one file share. */
+export interface ScoredFile {
+  name: string;
+  /** Every `trace` in it. */
+  traces: ReadonlySet<string>;
+  topicColumn?: string;
+  executed?: Executed;
+  /** Whether its responses are bare programs. */
+  isCode: boolean;
+}
+
+/** Predictions are kept whole for grading, and shortened to this in the scores. */
+const LONGEST_SHOWN = 2000;
+
+export function scoreTrace(record: Trace, file: ScoredFile): Score {
+  const { trace, response = "", answer, options, labels } = record;
+  const { blocks } = findSpans(response);
+  const results = file.executed?.(trace, blocks);
+  const truncated = labels.truncated === true;
+  const reference = answer === undefined ? undefined : referenceAnswer(answer, options);
+  const parts = taggedParts(reference ?? "").length || 1;
+  const prediction =
+    finalAnswer(response, { options, parts, truncated, code: blocks }) ??
+    (truncated ? undefined : executedAnswer(results?.at(-1)));
+
+  const needsExecution = file.isCode && !file.executed;
+  const isScored = reference !== undefined && !needsExecution;
+  const problem = trace.replace(/#\d+$/, "");
+  return {
+    name: file.name,
+    id: file.traces.has(problem) ? problem : trace,
+    trace,
+    topic: topicOf(record, file.topicColumn),
+    prediction: prediction?.text.slice(0, LONGEST_SHOWN) ?? null,
+    origin: prediction?.origin ?? null,
+    reference: reference ?? null,
+    correct: isScored ? prediction !== undefined && sameAnswer(prediction.text, reference, options) : null,
+    unscored:
+      reference === undefined ? "no reference answer" : needsExecution ? "program not executed" : null,
+    truncated,
+    synthetic: labels.synthetic === true,
+    blocks: blocks.length,
+    blocks_ok: results?.filter(({ ok }) => ok).length ?? null,
+    code_ok: results?.length ? results.every(({ ok }) => ok) : null,
+  };
+}
+
+function executedAnswer(result: BlockResult | undefined): FinalAnswer | undefined {
+  if (!result?.ok) return undefined;
+  const text = printedAnswer(result.value?.replace(/\s*\n\s*/g, " ") ?? "") ?? printedAnswer(result.stdout);
+  return text === undefined ? undefined : { text, origin: "execution" };
+}
