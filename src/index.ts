@@ -1,9 +1,12 @@
 export type { AnalyzeOptions } from "./analysis/options.js";
 export type { Analysis, GeometryRow, ProbeRow, Projection } from "./analysis/results.js";
 export { InputError } from "./errors.js";
+export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate/evaluate.js";
 export { extract, type Extraction } from "./extract/extract.js";
 export type { ExtractOptions } from "./extract/options.js";
 export type { Progress } from "./progress.js";
+export { execute, type ExecuteOptions, type Execution } from "./sandbox/execute.js";
+export type { BlockResult } from "./sandbox/results.js";
 export { generate, type Generation } from "./solve/generate.js";
 export type { GenerateOptions } from "./solve/options.js";
 export { type ExportOptions, exportStore } from "./store/export.js";

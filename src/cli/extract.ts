@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ExtractOptions } from "../extract/options.js";
 import type { Progress } from "../progress.js";
-import { DEVICE, integer, list, readingOptions, SEED, withFields } from "./arguments.js";
+import { DEVICE, integer, list, readingOptions, repeated, SEED, withFields } from "./arguments.js";
 
 export function defineExtract(command: Command, progress: Progress): void {
   command
@@ -12,7 +12,11 @@ export function defineExtract(command: Command, progress: Progress): void {
     .requiredOption("--data <file>", "records as JSON Lines, a JSON array, CSV or Parquet")
     .requiredOption("--out <store>", "the store's folder; an unfinished store is resumed");
   readingOptions(command)
-    .option("--labels <file>", "a table of more labels with a trace column, such as scores.jsonl")
+    .option(
+      "--labels <file>",
+      "a table of more labels with a trace column, such as scores.jsonl; repeatable",
+      repeated,
+    )
     .option("--name <name>", "the checkpoint's name in tables (default: the store's folder name)")
     .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
     .option("--sites <list>", "markers, code or both (default: markers,code)", list)

@@ -4,6 +4,8 @@ import { version } from "../package.js";
 import type { Progress } from "../progress.js";
 import { defineAnalyze } from "./analyze.js";
 import { DEVICE, integer, SEED } from "./arguments.js";
+import { defineEvaluate } from "./evaluate.js";
+import { defineExecute } from "./execute.js";
 import { defineExtract } from "./extract.js";
 import { defineGenerate } from "./generate.js";
 
@@ -44,6 +46,24 @@ export function createProgram(progress: Progress): Command {
       "generate",
       "Have a checkpoint or an endpoint solve problems.",
       "generate --model smollm2-135m-instruct --data examples/samples.jsonl --max-tokens 200 --out outputs/traces.jsonl",
+    ),
+    progress,
+  );
+
+  defineExecute(
+    command(
+      "execute",
+      "Run each trace's Python blocks in a sandbox.",
+      "execute --data examples/samples.jsonl --out outputs/executed",
+    ),
+    progress,
+  );
+
+  defineEvaluate(
+    command(
+      "evaluate",
+      "Grade final answers, and count the code that runs.",
+      "evaluate --data examples/samples.jsonl --executed outputs/executed --out outputs/scores",
     ),
     progress,
   );

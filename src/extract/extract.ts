@@ -33,8 +33,8 @@ export interface Extraction extends Store {
 export async function extract(options: ExtractOptions, progress: Progress = silent): Promise<Extraction> {
   const settings = validate(extractOptionsSchema, options, "extract");
   const { data, anchor, finalNorm, precision, seed } = settings;
-  const own = await readTraces(data, settings);
-  const records = settings.labels === undefined ? own : await withLabelsFrom(settings.labels, own);
+  let records = await readTraces(data, settings);
+  for (const file of settings.labels) records = await withLabelsFrom(file, records);
 
   // All that can be refused is refused before the weights are downloaded.
   const checkpoint = await openCheckpoint(settings, progress);

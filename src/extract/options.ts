@@ -24,8 +24,8 @@ export const extractOptionsSchema = readOptionsSchema.extend({
   out: z.string().min(1),
   /** The checkpoint's name in tables; by default the store's folder name. */
   name: z.string().min(1).optional(),
-  /** A table of more labels, with a `trace` column, such as the `scores.jsonl` of `evaluate`. */
-  labels: z.string().optional(),
+  /** Tables of more labels, with a `trace` column, such as the `scores.jsonl` of `evaluate`. */
+  labels: z.array(z.string()).default([]),
   /** A chat template file, or a checkpoint whose template to borrow. */
   template: z.string().min(1).optional(),
   sites: z

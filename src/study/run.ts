@@ -13,8 +13,10 @@ import { jsonText, writeWhole } from "../formats/writing.js";
 import { packagePath } from "../package.js";
 import { type Progress, silent } from "../progress.js";
 import { REPORT_FILE } from "../report/report.js";
+import { generate, type Generation } from "../solve/generate.js";
 import { carryOut } from "./analyze.js";
-import { readStudy } from "./study-file.js";
+import { type Scoring, scoreStudy } from "./scoring.js";
+import { readStudy } from "./stages.js";
 
 export interface RunOptions {
   /** The study file. */
@@ -24,7 +26,8 @@ export interface RunOptions {
   device?: ExtractOptions["device"];
 }
 
-export interface StudyResult {
+export interface StudyResult extends Omit<Scoring, "labelFiles"> {
+  generations: Generation[];
   extractions: Extraction[];
   /** False where the analysis was already up to date. */
   analysed: boolean;
@@ -38,11 +41,20 @@ const receiptSchema = z.object({ inputs: z.string(), files: z.record(z.string(),
 
 /** Runs every stage of a study, skipping what is already done. */
 export async function run(options: RunOptions, progress: Progress = silent): Promise<StudyResult> {
-  const { extractions: wanted, analysis: settings } = await readStudy(options.study, options);
-  // A mistake in a probe file should not wait for hours of extraction.
+  const study = await readStudy(options.study, options);
+  const settings = study.analysis;
+  // A mistake in a probe file should not wait for hours of work.
   for (const file of settings.probes) await readProbe(file);
+
+  const generations: Generation[] = [];
+  for (const generation of study.generations) generations.push(await generate(generation, progress));
+  const { labelFiles, ...scoring } = await scoreStudy(study, progress);
   const extractions: Extraction[] = [];
-  for (const extraction of wanted) extractions.push(await extract(extraction, progress));
+  for (const extraction of study.extractions) {
+    const labels = [labelFiles.get(extraction.data) ?? [], extraction.labels].flat();
+    extractions.push(await extract({ ...extraction, labels }, progress));
+  }
+  const stages = { generations, ...scoring, extractions };
 
   const { out } = settings;
   const report = join(out, REPORT_FILE);
@@ -53,12 +65,12 @@ export async function run(options: RunOptions, progress: Progress = silent): Pro
     const files = await digestsOf(out, Object.keys(receipt.files));
     if (receipt.inputs === inputs && digestOf(files) === digestOf(receipt.files)) {
       progress.note("The analysis is up to date.");
-      return { extractions, analysed: false, report };
+      return { ...stages, analysed: false, report };
     }
   }
   const { files } = await carryOut(plan, settings, progress);
   await writeWhole(join(out, RECEIPT), jsonText({ inputs, files: await digestsOf(out, files) }));
-  return { extractions, analysed: true, report };
+  return { ...stages, analysed: true, report };
 }
 
 /** The bundled study: SmolLM2-135M against its instruction-tuned version, on synthetic traces. */

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { run } from "../../src/index.js";
 import { packagePath } from "../../src/package.js";
 import { sampleRecords } from "../../src/samples/generate.js";
-import { readStudy } from "../../src/study/study-file.js";
+import { readStudy } from "../../src/study/stages.js";
 import { fixture, readLines, scratch, writeLines } from "../support/files.js";
 
 function studyFile(text: string) {

@@ -1,0 +1,162 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { z } from "zod";
+import { analyzeOptionsSchema, type AnalyzeSettings } from "../analysis/options.js";
+import { InputError } from "../errors.js";
+import { evaluateOptionsSchema, type EvaluateSettings } from "../evaluate/options.js";
+import { extractOptionsSchema, type ExtractSettings } from "../extract/options.js";
+import { validate } from "../formats/schema.js";
+import { type ExecuteOptions, executeOptionsSchema } from "../sandbox/options.js";
+import { generateOptionsSchema, type GenerateSettings } from "../solve/options.js";
+import type { ReadOptions } from "../traces/records.js";
+import { readStudyFile, type StudyFile } from "./study-file.js";
+
+/** Each stage's settings, checked and with their paths resolved, in the order in which they run. */
+export interface Study {
+  generations: GenerateSettings[];
+  executions: ExecuteOptions[];
+  evaluation: EvaluateSettings | undefined;
+  extractions: ExtractSettings[];
+  analysis: AnalyzeSettings;
+}
+
+/** A file of records, and how to read it. */
+type Records = ReadOptions & { data: string };
+
+export async function readStudy(file: string, overrides: { out?: string; device?: string }): Promise<Study> {
+  const study = await readStudyFile(file);
+  const { title, data, fields, problems, imageRoot, seed, checkpoints } = study;
+  const beside = (path: string): string => resolve(dirname(file), path);
+  /** A model or template is a path if it looks like one or lies beside the study, and otherwise a name. */
+  const located = (value: string): string =>
+    value.startsWith(".") || existsSync(beside(value)) ? beside(value) : value;
+  const out = overrides.out ?? optional(study.out, beside) ?? join("outputs", basename(file, extname(file)));
+  const storeOf = (checkpoint: { name: string; store?: string }): string =>
+    optional(checkpoint.store, beside) ?? join(out, "stores", checkpoint.name);
+  const generated = (author: string): Records => recordsOf({ data: join(out, "traces", `${author}.jsonl`) });
+  const device = overrides.device === undefined ? {} : { device: overrides.device };
+
+  const generations: GenerateSettings[] = [];
+  const extractions: (ExtractSettings & { name: string })[] = [];
+  for (const { store, tracesOf, generate, ...own } of checkpoints) {
+    const where = `${file}, checkpoint ${own.name}`;
+    if (store !== undefined) {
+      validate(
+        z.strictObject({ name: z.string() }),
+        { ...own, ...(tracesOf && { tracesOf }), ...(generate && { generate }) },
+        `${where}, which has a store`,
+      );
+      continue;
+    }
+    const merged = {
+      data,
+      fields,
+      problems,
+      imageRoot,
+      seed,
+      ...study.extract,
+      ...own,
+      ...device,
+      out: storeOf(own),
+    };
+    const given = validate(extractOptionsSchema, merged, where);
+    const settings = {
+      ...given,
+      name: own.name,
+      model: located(given.model),
+      template: optional(given.template, located),
+      data: beside(given.data),
+      problems: optional(given.problems, beside),
+      imageRoot: optional(given.imageRoot, beside),
+      labels: given.labels.map(beside),
+    };
+    const writes = tracesOf === undefined && (generate ?? study.generate ?? false) !== false;
+    if (writes) {
+      const chosen = { ...(study.generate || {}), ...(generate || {}) };
+      const local = "endpoint" in chosen ? {} : { model: settings.model, template: settings.template };
+      const inherited = { ...recordsOf(settings), ...local, seed: settings.seed, device: settings.device };
+      const generation = validate(
+        generateOptionsSchema,
+        { ...inherited, ...chosen, ...device, out: generated(own.name).data },
+        `${where}, generate`,
+      );
+      const model = generation.endpoint === undefined ? located(generation.model) : generation.model;
+      generations.push({
+        ...generation,
+        model,
+        template: optional(generation.template, located),
+        prompt: optional(generation.prompt, beside),
+      });
+    }
+    const author = writes ? own.name : tracesOf;
+    extractions.push({ ...settings, ...(author !== undefined && generated(author)) });
+  }
+  for (const { name: reader, tracesOf } of checkpoints) {
+    if (
+      tracesOf !== undefined &&
+      !generations.some((generation) => generation.out === generated(tracesOf).data)
+    ) {
+      throw new InputError(
+        `${file}, checkpoint ${reader}: tracesOf names ${tracesOf}, which generates no traces.`,
+      );
+    }
+  }
+
+  const names = checkpoints.map((checkpoint) => checkpoint.name);
+  const analysis = validate(
+    analyzeOptionsSchema,
+    { title, seed, ...study.analyze, stores: checkpoints.map(storeOf), names, out },
+    `${file}, analyze`,
+  );
+  // A file that several checkpoints read is run and graded once, under its author's name or its first reader's.
+  const readers = extractions.filter(
+    (extraction) => !checkpoints.some((own) => own.name === extraction.name && own.tracesOf),
+  );
+  const files = readers.filter(
+    (reader, index) => readers.findIndex((other) => other.data === reader.data) === index,
+  );
+  return {
+    generations,
+    ...scoringOf(study, files, out, file),
+    extractions,
+    analysis: { ...analysis, probes: analysis.probes.map(beside) },
+  };
+}
+
+function scoringOf(
+  { execute, evaluate }: StudyFile,
+  files: (Records & { name: string })[],
+  out: string,
+  where: string,
+): Pick<Study, "executions" | "evaluation"> {
+  const executions = (execute ? files : []).map((records) =>
+    validate(
+      executeOptionsSchema,
+      { ...recordsOf(records), ...(execute || {}), out: join(out, "executed", records.name) },
+      `${where}, execute`,
+    ),
+  );
+  if (!evaluate) return { executions, evaluation: undefined };
+  if (new Set(files.map((records) => JSON.stringify({ ...recordsOf(records), data: "" }))).size !== 1) {
+    throw new InputError(
+      `${where}: evaluate needs traces that are all read with the same fields, problems and imageRoot.`,
+    );
+  }
+  const options = {
+    ...recordsOf(files[0]),
+    ...evaluate,
+    data: files.map(({ data }) => data),
+    names: files.map((records) => records.name),
+    executed: execute ? executions.map((execution) => execution.out) : undefined,
+    out: join(out, "scores"),
+  };
+  return { executions, evaluation: validate(evaluateOptionsSchema, options, `${where}, evaluate`) };
+}
+
+function recordsOf({ data, fields, problems, imageRoot }: Records): Records {
+  return { data, fields, problems, imageRoot };
+}
+
+function optional(path: string | undefined, locate: (path: string) => string): string | undefined {
+  return path === undefined ? undefined : locate(path);
+}
