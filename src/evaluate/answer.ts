@@ -29,7 +29,21 @@ const DEEPEST = 24;
 export function readAnswer(text: string, commas: "group" | "separate" = "group"): Answer {
   if (Math.max(...depths(text)) > DEEPEST) return { kind: "text", text };
   const items = readItems(text, commas === "group");
-  return items.length === 1 ? items[0] : { kind: "list", items, isBare: true };
+  if (items.length === 1) return items[0];
+  const [first, second] = items;
+  const isPair = items.length === 2 && /\band\b/.test(text);
+  const range = isPair ? (chained(first, second) ?? chained(second, first)) : undefined;
+  return range ?? { kind: "list", items, isBare: true };
+}
+
+/** "1 < x and x < 2" is one range, where "or" would make a union. */
+function chained(lower: Answer, upper: Answer): Answer | undefined {
+  if (lower.kind !== "relation" || upper.kind !== "relation") return undefined;
+  const signs = [...lower.signs, ...upper.signs];
+  const isShared = upper.names[0] !== undefined && upper.names[0] === lower.names.at(-1);
+  if (!isShared || !signs.every((sign) => ["<", "\\le"].includes(sign))) return undefined;
+  const sides = [...lower.sides, ...upper.sides.slice(1)];
+  return { kind: "relation", sides, signs, names: [...lower.names, ...upper.names.slice(1)] };
 }
 
 /** The values that commas, semicolons, "and" or "or" separate. */
@@ -58,6 +72,7 @@ function bothSigns(text: string): string[] {
 function readItem(text: string): Answer {
   return (
     readRelation(text) ??
+    readPoint(text) ??
     readUnion(text) ??
     readEnvironment(text) ??
     readBracketed(text) ??
@@ -101,6 +116,13 @@ function nameOf(side: string): string | undefined {
     .replace(/^\\frac(?=\{[A-Z]+\}\{[A-Z]+\}$)/, "");
   const isArithmetic = /[\d+\-^!]|\\(?:frac|sqrt|cdot|pi|infty)|^[a-z]{2}$|^\|[a-z]\|$/.test(bare);
   return /\p{L}/u.test(bare) && !isArithmetic ? name : undefined;
+}
+
+/** `P(1, 2)`. */
+function readPoint(text: string): Answer | undefined {
+  const match = /^([A-Z](?:'|_\{?\w\}?)?) ?(\(.*,.*\))$/.exec(text);
+  const value = match ? readBracketed(match[2]) : undefined;
+  return match && value ? { kind: "named", name: match[1], value } : undefined;
 }
 
 function readUnion(text: string): Answer | undefined {

@@ -23,7 +23,7 @@ export function equivalent(prediction: string, reference: string): boolean {
   }
   // The `m` of `5m` is a variable, unless the other answer shows that a length is meant.
   const isLength = answers.map(valueOf).map((answer) => answer.kind === "quantity" && isConstant(answer));
-  const spaced = texts.map((text) => text.replace(/(?<=[\d}])(?=m(?:\^\{[23]\})?$)/, " "));
+  const spaced = texts.map((text) => text.replace(/(?<=[\d}]) ?m(?=(?:\^\{[23]\})?$)/, "\\text{m}"));
   if (spaced.join() !== texts.join() && (isLength[1] || (isLength[0] && /\bm(?:et|\b)/.test(texts[0])))) {
     return same(readAnswer(spaced[0]), readAnswer(spaced[1]));
   }
@@ -54,14 +54,19 @@ function same(a: Answer, b: Answer): boolean {
 
 function sameNamed(a: Answer, b: Answer): boolean {
   if (a.kind === "named" && b.kind === "named") {
-    // `x = 3` and `y = 3` are different lines, but `AB` and `\overline{AB}` are one length.
-    const areDifferent = a.name !== b.name && [a, b].every(({ name }) => /^[a-z]$/.test(name));
-    if (!areDifferent && same(a.value, b.value)) return true;
+    if (!areRivals(a.name, b.name) && same(a.value, b.value)) return true;
   } else if (same(valueOf(a), valueOf(b))) {
     return true;
   }
   const [left, right] = [equationOf(a), equationOf(b)];
   return left !== undefined && right !== undefined && sameRelation(left, right);
+}
+
+/** Names of one form, such as `x` and `y` or `AB` and `CD`, are of different things. `S` and "area" may not be. */
+function areRivals(a: string, b: string): boolean {
+  const form = (name: string): string =>
+    name.replace(/[a-z]+/g, (word) => (word.length > 1 ? "word" : "x")).replace(/[A-Z]/g, "A");
+  return form(a) === form(b) && a !== b && a !== Array.from(b).reverse().join("");
 }
 
 function valueOf(answer: Answer): Answer {
@@ -157,7 +162,7 @@ function coordinatesOf(answer: Answer): Answer[] | undefined {
     case "tuple":
       return ["()", "[]"].includes(answer.brackets) ? answer.items : undefined;
     case "list":
-      return answer.isBare ? answer.items : undefined;
+      return answer.isBare ? inOrderOfAxes(answer.items) : undefined;
     case "matrix":
       return answer.rows.length === 1 || answer.rows.every((row) => row.length === 1)
         ? answer.rows.flat()
@@ -165,6 +170,11 @@ function coordinatesOf(answer: Answer): Answer[] | undefined {
     default:
       return undefined;
   }
+}
+
+function inOrderOfAxes(items: Answer[]): Answer[] {
+  const areAxes = items.every((item) => /^[xyz]$/.test(unknownOf(item)));
+  return areAxes ? items.toSorted((a, b) => unknownOf(a).localeCompare(unknownOf(b))) : items;
 }
 
 function inOrder<Item>(a: Item[], b: Item[], match: (a: Item, b: Item) => boolean): boolean {

@@ -1,7 +1,7 @@
 import { findSpans } from "../traces/sites.js";
 import type { Span } from "../traces/span.js";
 import { findBoxes, lastBoxed } from "./boxes.js";
-import { readChoice } from "./choices.js";
+import { lettersOf, readChoice } from "./choices.js";
 import { findMentions, hasNumber } from "./mentions.js";
 import { partsOf, taggedParts, withTags } from "./parts.js";
 import { proseOf } from "./prose.js";
@@ -64,7 +64,9 @@ export function printedAnswer(output: string): string | undefined {
   const line = output.trim().split("\n").at(-1)?.trim() ?? "";
   const isNoResult = /^(?:None|nan)?$|^\[?<.*>\]?$|^Text\(|^[\w.]*(?:Error|Exception|Warning)\b/.test(line);
   if (isNoResult) return undefined;
-  const value = line.replace(/^(?:np\.\w+|array|Matrix)\((.*)\)$/, "$1");
+  const value = line
+    .replace(/^(?:np\.\w+|array|Matrix)\((.*)\)$/, "$1")
+    .replace(/Fraction\((-?\d+), (\d+)\)/g, "$1/$2");
   return marked(value, [], 1)?.text ?? unmarked(value, [], "whole")?.text;
 }
 
@@ -86,7 +88,12 @@ function unmarked(text: string, options: readonly string[], whole?: Origin): Fin
   if (whole && isBareAnswer(text, options)) return { text, origin: whole };
   const value = lastValue(text);
   const option = options.length > 0 ? [...text.matchAll(NAMED_OPTION)].at(-1) : undefined;
-  const isOptionLast = option && (!value || !text.slice(option.index, value.start).includes("\n"));
+  // A number after the letter may be only its reason, as in "option B, which has 3 sides".
+  const isOptionLast =
+    option &&
+    (!value ||
+      value.start < option.index ||
+      (!text.slice(option.index, value.start).includes("\n") && lettersOf(value.text, options).length === 0));
   return found(isOptionLast ? option[0] : value?.text, "last-value");
 }
 
@@ -102,7 +109,7 @@ function isBareAnswer(text: string, options: readonly string[]): boolean {
   return !findMentions(text).some(hasNumber) && text.split(" ").length <= 3;
 }
 
-/** Of a sentence that was cut off, what stands up to its last closed box or tag. */
+/** A sentence that was cut off counts only if it has a closed box or tag. */
 function closedIn(cut: string): string {
   return findBoxes(cut).length > 0 || taggedParts(cut).length > 0 ? cut : "";
 }

@@ -1,3 +1,4 @@
+import { createContext, Script } from "node:vm";
 import { ComputeEngine } from "@cortex-js/compute-engine";
 import { depths, rewriteGroups } from "./brackets.js";
 import { FUNCTION_NAMES } from "./notation.js";
@@ -7,6 +8,8 @@ export type Formula = number | string | { num: string } | readonly [string, ...F
 
 /** The parser backtracks, so its time on malformed input doubles with each level of brackets. */
 const DEEPEST = 8;
+/** For whatever else makes it backtrack. A formula takes about a thousandth of this. */
+const PARSING_MS = 500;
 
 const GREEK = "alpha|beta|gamma|delta|theta|lambda|mu|rho|sigma|tau|phi|varphi|omega";
 const COMMAND = new RegExp(
@@ -14,20 +17,23 @@ const COMMAND = new RegExp(
   "g",
 );
 
+const GROUPED = /(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])|(?<![\d.])[1-9]\d{0,2}(?: \d{3})+(?![\d/])/g;
+const DECIMAL = /(?:\d*\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?/gi;
+
 /** What the parser would otherwise read in a way that no one means. */
 const CLARIFICATIONS: [RegExp, string][] = [
-  [/(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])|(?<![\d.])[1-9]\d{0,2}(?: \d{3})+(?![\d/])/g, "\\digits{$&}"],
   [/(?<![\d.])(\d+) (\d+) ?\/ ?(\d+)(?![\d.])/g, "($1+\\frac{$2}{$3})"],
   [/\\frac ?(\d) ?(\d)/g, "\\frac{$1}{$2}"],
   [/\\frac ?(\d) ?\{/g, "\\frac{$1}{"],
   [/(\\frac\{\d+\}) ?(\d)/g, "$1{$2}"],
   [/(?<![\d.^_])(\d+) ?(\\frac\{\d+\} ?\{\d+\})/g, "($1+$2)"],
-  [/(\.\d*) ?\(/g, "$1\\cdot("],
+  [/_(\d)/g, "_{$1}"],
   [/(\d+(?:\.\d+)?) ?°/g, "($1\\cdot\\frac{\\pi}{180})"],
   [/(\d+(?:\.\d+)?) ?%/g, "(\\frac{$1}{100})"],
-  [/\\cdot ?(?=\\(?:sin|cos|tan|ln|log))/g, " "],
+  [/(\\(?:sin|cos|tan|ln|log)) ?(\d*(?:[a-z]|\\(?:alpha|beta|theta))|\d+) ?(?=\\cdot)/g, "$1($2)"],
+  [/\\cdot ?10(?= ?\^)/g, "\\cdot{10}"],
   [/\\exp ?(?=\()/g, "\\mathrm{exp}"],
-  [/(?<![\\a-zA-Z]*\\[a-zA-Z]*)([a-zA-Z])_(?:\{(\w+)\}|(\w))/g, "\\mathrm{$1sub$2$3}"],
+  [/(?<!\\[a-zA-Z]*)([a-zA-Z])_(?:\{(\w+)\}|(\w))/g, "\\mathrm{$1sub$2$3}"],
 ];
 
 /** What is used of the library, whose own declarations do not resolve under Node's module rules. */
@@ -42,6 +48,9 @@ interface Parser {
 
 let engine: Engine | undefined;
 
+/** Node can interrupt synchronous work only inside a script. */
+const watched = { script: new Script("parse()"), context: createContext() };
+
 /**
  * The syntax tree of one normalised expression, or nothing if any of it is not understood.
  *
@@ -49,33 +58,46 @@ let engine: Engine | undefined;
  */
 export function parseFormula(text: string): Formula | undefined {
   const latex = clarify(text);
+  if (/^-?\d+(?:\.\d+)?$/.test(latex)) return { num: latex };
   const depth = depths(latex);
   const bars = latex.split("|").length - 1;
   const isPlain = /^[\w\s.+\-/^!|(){}[\]]+$/.test(latex.replace(COMMAND, "x"));
   const isBounded = depth.at(-1) === 0 && Math.min(...depth) >= 0 && Math.max(...depth) + bars / 2 <= DEEPEST;
-  // The parser would join `2 3` into 23, and read `2^3^2` as a list.
-  if (!isPlain || !isBounded || /\d \.?\d|\^\{[^{}]*\} ?\^/.test(latex)) return undefined;
+  // The parser would join `2 3` into 23, backtrack on `---`, and read `2^3^2` as a list.
+  if (!isPlain || !isBounded || /\d \.?\d|(?:[-+] ?){3}|\^\{[^{}]*\} ?\^/.test(latex)) return undefined;
 
-  engine ??= createEngine();
+  const exact = latex.replace(DECIMAL, asPowerOfTen);
+  // A second try, so that a pause of the whole process cannot change a verdict.
+  const formula = parseInTime(exact) ?? parseInTime(exact);
+  return formula === undefined || JSON.stringify(formula).includes('"Error"') ? undefined : formula;
+}
+
+function parseInTime(latex: string): Formula | undefined {
+  const parser = (engine ??= createEngine());
+  watched.context.parse = (): Formula => parser.parse(latex, { canonical: false }).json;
   try {
-    const formula = engine.parse(latex, { canonical: false }).json;
-    return JSON.stringify(formula).includes('"Error"') ? undefined : formula;
+    return watched.script.runInContext(watched.context, { timeout: PARSING_MS }) as Formula;
   } catch {
-    // It reports most faults in the tree, but throws on some.
+    // An interrupted parser may be left in any state.
+    engine = undefined;
     return undefined;
   }
 }
 
 function clarify(text: string): string {
   let latex = text.replace(/(\d*)\.(\d*)\\overline ?\{?(\d+)\}?/g, repeatingDecimal);
-  for (const [pattern, meaning] of CLARIFICATIONS) {
-    latex = latex
-      .replace(pattern, meaning)
-      .replace(/\\digits\{([\d, ]+)\}/g, (_, digits: string) => digits.replace(/\D/g, ""));
-  }
+  latex = latex.replace(GROUPED, (digits) => digits.replace(/\D/g, ""));
+  for (const [pattern, meaning] of CLARIFICATIONS) latex = latex.replace(pattern, meaning);
   // Square brackets only group here, except for the degree of a root.
   latex = latex.replace(/\\sqrt ?\[[^[\]]*\]|[[\]]/g, (token) => ({ "[": "(", "]": ")" })[token] ?? token);
   return rewriteGroups(latex, /(?<![\\a-zA-Z])[aA]bs\(/g, (inner) => `|${inner}|`);
+}
+
+/** The parser turns small decimals into 0, so it is shown only whole numbers, and no `2\cdot10^{-12}`. */
+function asPowerOfTen(numeral: string): string {
+  const [mantissa, exponent = "0"] = numeral.split(/e/i);
+  const [whole, fraction = ""] = mantissa.split(".");
+  return `{${whole}${fraction}\\cdot{10}^{${BigInt(exponent) - BigInt(fraction.length)}}}`;
 }
 
 function repeatingDecimal(_: string, whole: string, fixed: string, period: string): string {

@@ -1,7 +1,7 @@
 import type { Span } from "../traces/span.js";
 import { depths } from "./brackets.js";
 import { FUNCTION_NAMES } from "./notation.js";
-import { readMeasure } from "./units.js";
+import { readMeasure, symbolOf } from "./units.js";
 
 /** A number or formula in running text. */
 export interface Mention extends Span {
@@ -28,6 +28,7 @@ const NAME = new RegExp(
 const OPERATOR = String.raw`[-+−–×÷·*/^=<>≤≥≠≈±∪]|\\(?:times|cdot|div|pm|cup|approx|[lgn]eq?|in)\b`;
 const OPENS_WITH_OPERATOR = new RegExp(`^(?:${OPERATOR})(?![\\d.$])|^[=<>+*/]`);
 const ENDS_WITH_OPERATOR = new RegExp(`(?:${OPERATOR}|\\\\(?:${FUNCTION_NAMES}|sqrt))$`);
+const SHORT_WORD = /^(?:st|nd|rd|th|is|so|to|of|it|he|we|be|as|at|by|on|or|up|an|if|no|do|go|me|my|us)$/;
 const EDGE_OPERATORS = /^(?:[-+−–*/×÷•] |[=>≈:#] ?)+|(?: ?[-+−–*/×÷=<>:])+$/g;
 
 /** The numbers and formulas of a text, in order, without those that are denied as in "not 5". */
@@ -62,7 +63,8 @@ function plainMentions(text: string, span: Span, mentions: Mention[]): void {
   };
   for (const { 0: word, index } of text.slice(span.start, span.end).matchAll(/[^\s"\p{Lo}，。：]{1,200}/gu)) {
     const start = span.start + index;
-    const maths = mathsIn(word);
+    const surroundings = text.slice(Math.max(0, start - 2), start + word.length + 3);
+    const maths = mathsIn(word, /^[-+] | [-+] $/.test(surroundings));
     const sofar = run ? text.slice(run.start, start) : "";
     if (run && (maths?.start !== 0 || !continues(sofar, word))) finish();
     if (!maths) continue;
@@ -73,7 +75,12 @@ function plainMentions(text: string, span: Span, mentions: Mention[]): void {
 }
 
 /** All of a word, or its number where letters follow or a label comes first: `5cm`, `3-day`, `total=7`. */
-function mathsIn(word: string): Span | undefined {
+function mathsIn(word: string, isOperand: boolean): Span | undefined {
+  // Two letters are a product after a coefficient or beside an operator, unless they are a unit or an ordinal.
+  const pair = /^-?(\d*)([a-z]{2})(?:\^\d)?[.,]?$/.exec(word);
+  const isProduct = pair && (pair[1] !== "" || isOperand) && !symbolOf(pair[2]) && !SHORT_WORD.test(pair[2]);
+  if (isProduct) return { start: 0, end: word.length };
+  if (/^m\^[23]\W*$/.test(word) && !isOperand) return undefined;
   if (!/\p{L}{2}/u.test(word.replace(NAME, " ").replace(/^[A-Z]{2,3}(?==|$)/, "")))
     return { start: 0, end: word.length };
   const match = /(?<=^[(*]*|[=:])[-−]?[$€£]?\d[\d,./]*(?<=\d)/.exec(word);
@@ -84,7 +91,7 @@ function continues(sofar: string, word: string): boolean {
   if (!sofar.endsWith(" ") || sofar.length > 400 || /[.?!] $|\n/.test(sofar)) return false;
   const before = sofar.trimEnd();
   const isGrouped = /(?:^|[^\d.,])\d{1,3}(?: \d{3})*$/.test(before) && /^\d{3}(?!\d)/.test(word);
-  const isMixed = /\d$/.test(before) && /^(?:\d+\/\d|\\[dt]?frac|\\sqrt|\\pi|\\text|[√π%])/.test(word);
+  const isMixed = /\d$/.test(before) && /^(?:\d+\/\d|\\[dt]?frac|\\?sqrt|\\?pi\b|\\text|[√π%])/.test(word);
   const isOpen = (depths(before).at(-1) ?? 0) > 0;
   const isOperated =
     ENDS_WITH_OPERATOR.test(before.replace(/\*\*$/, "")) ||

@@ -16,6 +16,13 @@ const OUTPUT_FENCE = /^[`~]+ *(?:outputs?|stdout|result)\s*$/i;
 const CLUTTER =
   /\bstep(?:_code)?[ _]?\d+|<<[^<>\n]{1,200}>>|\[asy\].{0,5000}?\[\/asy\]|<\|\w{1,30}\|>|<image ?\d*>/gis;
 
+/** Signs that are written in words or letters, without which a number would be read as another. */
+const SIGNS: [RegExp, string][] = [
+  [/\bnegative (?=\d)/gi, "-"],
+  [/\bsquare root of (?=\d)/gi, "√"],
+  [/(?<=\d) x (?=\d)/g, " × "],
+];
+
 /** `code` are the response's Python blocks. */
 export function proseOf(response: string, code: readonly Span[]): Prose {
   const thought = /^.*<\/think(?:ing)?>/s.exec(response)?.[0].length ?? 0;
@@ -27,7 +34,8 @@ export function proseOf(response: string, code: readonly Span[]): Prose {
   for (const fence of fencesOf(response)) {
     const opening = response.slice(fence.opener.start, fence.body.start);
     const isCode = code.some(({ start }) => start >= fence.body.start && start < fence.end);
-    const isLabelled = fence.language === "other" && PROSE_FENCE.test(opening) && /^[`~]+\s*$/.test(opening);
+    // An untagged fence has a language only if "Output:" comes before it.
+    const isLabelled = fence.language === "other" && /^[`~]+\s*$/.test(opening);
     if (!isCode && (OUTPUT_FENCE.test(opening) || isLabelled)) outputs.push(fence.body);
     if (PROSE_FENCE.test(opening) && !isLabelled) {
       hidden.push(
@@ -50,15 +58,16 @@ export function proseOf(response: string, code: readonly Span[]): Prose {
     .filter(({ start }) => start >= thought && start < end)
     .sort((a, b) => a.start - b.start)
     .at(-1);
-  return {
-    text: visible
-      .replace(CLUTTER, "")
-      .replace(/\r\n?/g, "\n")
-      .replace(/\n\s*\n/g, "\n\n")
-      .replace(/[ \t]+/g, " ")
-      .trim(),
-    output: output && response.slice(output.start, output.end),
-  };
+  return { text: tidied(visible), output: output && response.slice(output.start, output.end) };
+}
+
+function tidied(text: string): string {
+  const spaced = text
+    .replace(CLUTTER, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[ \t]+/g, " ")
+    .replace(/\n\s*\n/g, "\n\n");
+  return SIGNS.reduce((current, [words, sign]) => current.replace(words, sign), spaced).trim();
 }
 
 function fencesOf(response: string): Fence[] {

@@ -2,12 +2,15 @@ import { readChoice } from "./choices.js";
 import { findMentions, hasNumber, type Mention } from "./mentions.js";
 
 const ANSWER_IS =
-  /\b(?:answers?|(?:correct|right) (?:option|choice))[*"]*(?: to (?:the|this) \w+)? ?(?:(?:is|are|(?:would|should|must|will) be)\b(?! not\b)|[:：=])|\bfinal[ _]answer\b(?=[*"}]*(?::|\n))|(?<=^[#* ]*)answer(?=\**\n)|答案[是为:：]/gim;
+  /\b(?:answers?|(?:correct|right) (?:option|choice))[*"]*(?: to (?:the|this) \w+)? ?(?:(?:is|are|(?:would|should|must|will) be)\b(?! not\b)|[:：=])|\bfinal[ _]answer\b(?=[*"}]*(?::|\n))|^[#* ]{0,9}answer(?=\**\n)|答案[是为:：]/gim;
 /** GSM8K's mark. As a Markdown heading it has a title, and more text below. */
 const HASHES = /^#### ?(?=[^\n]*(?![^])|(?!\d+\. )[-$\\(]*\d[^\n\p{L}]*$)|(?<=\S )#### ?/gmu;
 /** On any other line than the last, `A:` opens a reply or an option. */
 const LAST_LINE_A = /(?<=^|\n)A:(?=[^\n]*$)/g;
 
+/** "5 or more" and "less than 5" are not 5. */
+const BOUND = /\b(?:or|at) (?:more|less|fewer|least|most)\b|^(?:more|less|fewer|greater) than\b/i;
+const REASON = /, | because | since /;
 const LIST_GAP = /^(?:,|,? ?(?:and|or)) ?$/;
 const HEDGE = /^(?:(?:therefore|thus|then|approximately|about|exactly|simply|equal to|indeed|clearly),? )+/i;
 const LETTER =
@@ -34,10 +37,10 @@ export function lastValue(text: string): Mention | undefined {
 function sentenceAt(text: string, start: number): string {
   const rest = text
     .slice(start, start + 2000)
-    .replace(/^(?:[\s:："}]|\*(?=[\s*:]))+|^\*/g, "")
+    .replace(/^[\s:："}*]+/, "")
     .replace(/(?<![\w)])\*\*|\*\*(?![\w(-])/g, "");
   const formulas = findMentions(rest).filter(({ isDelimited }) => isDelimited);
-  const ends = [...rest.matchAll(/\n|"|(?<!^\(?[A-Z]|\b[ap]\.m|\bsq)\.(?=\s|$)|。/g)];
+  const ends = [...rest.matchAll(/\n|"|(?<!\b[ap]\.m|\bsq)\.(?=\s|$)|。/g)];
   const end = ends.find(({ index }) => !formulas.some(({ start, end }) => index > start && index < end));
   return rest.slice(0, end?.index).trim().replace(HEDGE, "");
 }
@@ -51,9 +54,11 @@ function answerIn(
   const letter = LETTER.exec(sentence)?.[0];
   if (letter !== undefined && readChoice(letter, options)) return { text: letter };
 
+  if (BOUND.test(sentence.split(REASON)[0]) && !/\b(?:is|are)\b/.test(sentence)) return { text: sentence };
+
   const mentions = findMentions(sentence);
   if (mentions.length === 0) {
-    const text = sentence.split(/,| because | since /)[0];
+    const text = sentence.split(REASON)[0];
     return text.length === 1 || /^(?:yes|no|true|false)$/i.test(text) ? { text } : { text, isWords: true };
   }
   // "5, because 2 + 3" opens with its answer, and "the area of $ABC$ is 5" closes with it.

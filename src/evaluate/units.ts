@@ -90,17 +90,20 @@ function tailStart(text: string): number | undefined {
   // Bare letters may be variables: `2m` and `3 xy` are products, but `2 m`, `2cm` and `3 cats` are measures.
   const word = /^\p{L}+/u.exec(words)?.[0] ?? "";
   const isSpaced = before.endsWith(" ");
-  const isUnit = symbolOf(word) !== undefined || /^[ap]\.m|^sq\b/i.test(words);
+  const isUnit = symbolOf(word) !== undefined || /^sq\b/i.test(words);
+  const isClock = /^[ap]\.m/i.test(words);
   const isNoun = /^(?=.*[aeiou])(?!abc)[a-z]{3,}$|^mph$/i.test(word) && isSpaced;
+  const isMetres = /^-?[\d.,]+ $/.test(before) && /^m(?:\^\{\d\})?(?:\/\w+)?$/.test(words);
   const isForeign = /\p{Lo}/u.test(word);
   const isAfterNumber = !/\p{L}/u.test(before.replace(/\\[a-z]+/g, ""));
-  if (isAfterNumber && (isNoun || isForeign || (isUnit && (word.length > 1 || isSpaced)))) return match.index;
+  if (isAfterNumber && (isNoun || isForeign || isClock || (isUnit && (word.length > 1 || isMetres))))
+    return match.index;
   // The first letters were a variable; a unit may still follow them.
   const later = tail.search(/\\text|°|%/);
   return later > 0 && !/\\(?:sin|cos|tan)/.test(before) ? match.index + later : undefined;
 }
 
-function symbolOf(word: string): string | undefined {
+export function symbolOf(word: string): string | undefined {
   return PATTERNS.find(({ pattern }) => pattern.test(word))?.symbol;
 }
 
