@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { extract, generate, type Progress } from "../src/index.js";
 import { packagePath } from "../src/package.js";
 import { counted } from "../src/progress.js";
+import { timeExecution } from "./execute.js";
 import { writeProblems, writeTraces, writeWideStates } from "./inputs.js";
 
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -142,6 +143,10 @@ const PARTS: Record<string, () => Promise<void>> = {
   async generate() {
     await timeDecoding(32);
     await timeDecoding(1);
+  },
+  async execute() {
+    const { work, ours, theirs } = await timeExecution(folder);
+    report(work, ours, theirs);
   },
 };
 

@@ -7,6 +7,7 @@ export type { ExtractOptions } from "./extract/options.js";
 export type { Progress } from "./progress.js";
 export { execute, type ExecuteOptions, type Execution } from "./sandbox/execute.js";
 export type { BlockResult } from "./sandbox/results.js";
+export { Sandbox } from "./sandbox/sandbox.js";
 export { generate, type Generation } from "./solve/generate.js";
 export type { GenerateOptions } from "./solve/options.js";
 export { type ExportOptions, exportStore } from "./store/export.js";

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { evaluate } from "../src/evaluate/evaluate.js";
 import { silent } from "../src/progress.js";
 import { openEnvironment } from "../src/sandbox/environment.js";
 import { execute } from "../src/sandbox/execute.js";
@@ -69,6 +70,18 @@ async function checkProgramOfThoughts() {
   const same = results.length - differing.length;
   console.log(`program-of-thoughts: ${same} of ${results.length} give their recorded value; ${failed} fail`);
   assert(same / results.length > 0.99);
+
+  const { scores } = await evaluate({
+    data: file,
+    executed: out,
+    fields: { code: "generated" },
+    out: `${out}-scores`,
+  });
+  const accuracy =
+    (100 * scores.filter(({ correct }) => correct).length) /
+    scores.filter(({ correct }) => correct !== null).length;
+  console.log(`program-of-thoughts: ${accuracy.toFixed(2)}% are right; 71.6% was published`);
+  assert(Math.abs(accuracy - 71.6) <= 0.5);
 }
 
 try {

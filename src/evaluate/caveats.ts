@@ -1,12 +1,18 @@
 import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
-import type { Score } from "./score.js";
+import { readAnswer } from "./answer.js";
+import { LONGEST_FORMULA, normalise } from "./notation.js";
+import { taggedParts } from "./parts.js";
+import { sameAnswer } from "./same-answer.js";
+import type { Score, Unscored } from "./score.js";
 import type { FileSummary } from "./summary.js";
 
-const ADVICE = {
+const ADVICE: Record<Unscored, string> = {
+  "no question or response": "such as a line of settings or totals",
+  "skipped by generate": "the model was never asked, or could not be; each record's skipped field says why",
   "no reference answer": "--field answer=NAME names its field",
   "program not executed": "run execute, and give its folder as --executed",
-} as const;
+};
 
 /** What a reader must know before quoting a file's scores, for the terminal and the report alike. */
 export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
@@ -16,16 +22,38 @@ export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
   );
   const truncated = own.filter((score) => score.truncated);
   const unanswered = own.filter(({ correct, prediction }) => correct !== null && prediction === null);
+  const wrong = own.filter(({ correct, prediction }) => correct === false && prediction !== null);
+  const [european, verbal] = [wrong.filter(needsDecimalComma), wrong.filter(wasComparedAsText)];
+  const [traces, problems] = [true, "problem"].map(
+    (mark) => own.filter(({ synthetic }) => synthetic === mark).length,
+  );
   const sentences = [
-    file.synthetic > 0 &&
-      `${counted(file.synthetic, "synthetic trace")}, written by a program and not by a model`,
+    traces > 0 && `${counted(traces, "synthetic trace")}, written by a program and not by a model`,
+    problems > 0 && `${counted(problems, "response")} to synthetic problems`,
     ...unscored,
     truncated.length > 0 && `${listed(truncated)} cut off by the token limit`,
     unanswered.length > 0 && `${listed(unanswered)} counted as wrong for giving no answer`,
     file.last_value > 0 &&
       `${counted(file.last_value, "record")} graded on the last value, with no answer marked`,
+    european.length > 0 &&
+      `${listed(european)} wrong only if the reference has no decimal comma; write 1.250,5 as 1250.5`,
+    verbal.length > 0 && `${listed(verbal)} wrong against a reference that could only be compared as text`,
   ];
   return sentences.flatMap((sentence) => (sentence === false ? [] : [`${file.name}: ${sentence}.`]));
+}
+
+function needsDecimalComma({ prediction, reference }: Score): boolean {
+  if (prediction === null || reference === null) return false;
+  const couldBe = /^-?(?:\d+,\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?)$/.test(reference);
+  return couldBe && sameAnswer(prediction, reference.replaceAll(".", "").replace(",", "."));
+}
+
+function wasComparedAsText({ reference }: Score): boolean {
+  if (reference === null) return false;
+  const parts = taggedParts(reference);
+  return (parts.length > 0 ? parts : [reference]).some(
+    (part) => part.length > LONGEST_FORMULA || readAnswer(normalise(part)).kind === "text",
+  );
 }
 
 function listed(scores: readonly Score[]): string {

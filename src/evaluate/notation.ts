@@ -91,6 +91,8 @@ export function normalise(answer: string): string {
 
 /** Numbers, constants and connectives are set upright too, and are not words. */
 function asWords(inner: string): string {
+  const measure = /^\s*(-?[\d.,]+) (?!pi\b)([a-z][a-z. ]*)$/i.exec(inner);
+  if (measure) return `${measure[1]}\\text{${measure[2].trim()}}`;
   const isMaths = /[\d\\]|\b(?:and|or)\b|^\W*[ei]?\W*$/.test(inner);
   return isMaths ? ` ${inner} ` : `\\text{${inner.replaceAll("~", " ").trim()}}`;
 }

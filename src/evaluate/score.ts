@@ -13,6 +13,9 @@ import { taggedParts } from "./parts.js";
 import { sameAnswer } from "./same-answer.js";
 import { topicOf } from "./topics.js";
 
+export type Unscored =
+  "no question or response" | "no reference answer" | "program not executed" | "skipped by generate";
+
 /** One line of `scores.jsonl`. */
 export interface Score {
   /** The name of the record's file. */
@@ -27,9 +30,10 @@ export interface Score {
   reference: string | null;
   /** Null where the record is unscored. */
   correct: boolean | null;
-  unscored: "no reference answer" | "program not executed" | null;
+  unscored: Unscored | null;
   truncated: boolean;
-  synthetic: boolean;
+  /** "problem" where a model wrote the response to a synthetic problem. */
+  synthetic: boolean | "problem";
   /** How many Python blocks the response has. */
   blocks: number;
   /** How many of them ran without an error; null where the file was not executed. */
@@ -52,19 +56,23 @@ export interface ScoredFile {
 /** Predictions are kept whole for grading, and shortened to this in the scores. */
 const LONGEST_SHOWN = 2000;
 
+/** What pandas and spreadsheets write for a missing value. "None" is an answer. */
+const MISSING = /^(?:nan|n\/a|<na>|null|#[a-z/0]+[!?]?)$/i;
+
 export function scoreTrace(record: Trace, file: ScoredFile): Score {
   const { trace, response = "", answer, options, labels } = record;
   const { blocks } = findSpans(response);
   const results = file.executed?.(trace, blocks);
   const truncated = labels.truncated === true;
-  const reference = answer === undefined ? undefined : referenceAnswer(answer, options);
+  const isMissing = answer === undefined || MISSING.test(answer.trim());
+  const reference = isMissing ? undefined : referenceAnswer(answer, options);
   const parts = taggedParts(reference ?? "").length || 1;
   const prediction =
     finalAnswer(response, { options, parts, truncated, code: blocks }) ??
     (truncated ? undefined : executedAnswer(results?.at(-1)));
 
-  const needsExecution = file.isCode && !file.executed;
-  const isScored = reference !== undefined && !needsExecution;
+  const unscored = whyUnscored(record, reference, file);
+  const isScored = reference !== undefined && unscored === null;
   const problem = trace.replace(/#\d+$/, "");
   return {
     name: file.name,
@@ -75,14 +83,21 @@ export function scoreTrace(record: Trace, file: ScoredFile): Score {
     origin: prediction?.origin ?? null,
     reference: reference ?? null,
     correct: isScored ? prediction !== undefined && sameAnswer(prediction.text, reference, options) : null,
-    unscored:
-      reference === undefined ? "no reference answer" : needsExecution ? "program not executed" : null,
+    unscored,
     truncated,
-    synthetic: labels.synthetic === true,
+    synthetic: labels.synthetic === "problem" ? "problem" : labels.synthetic === true,
     blocks: blocks.length,
     blocks_ok: results?.filter(({ ok }) => ok).length ?? null,
     code_ok: results?.length ? results.every(({ ok }) => ok) : null,
   };
+}
+
+function whyUnscored(record: Trace, reference: string | undefined, file: ScoredFile): Unscored | null {
+  if (record.question === "" && record.response === undefined) return "no question or response";
+  if (record.response === undefined && typeof record.labels.skipped === "string")
+    return "skipped by generate";
+  if (reference === undefined) return "no reference answer";
+  return file.isCode && !file.executed ? "program not executed" : null;
 }
 
 function executedAnswer(result: BlockResult | undefined): FinalAnswer | undefined {

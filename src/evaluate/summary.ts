@@ -60,7 +60,7 @@ export function tally(scores: readonly Score[]): Tally {
     last_value: count(({ correct, origin }) => correct !== null && origin === "last-value"),
     truncated: count(({ truncated }) => truncated),
     without_code: scores.length - withCode,
-    synthetic: count(({ synthetic }) => synthetic),
+    synthetic: count(({ synthetic }) => synthetic !== false),
   };
 }
 

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import pMap from "p-map";
 import { InputError } from "../errors.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
@@ -7,6 +6,7 @@ import { version } from "../package.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
 import { findSpans } from "../traces/sites.js";
+import { listTraces } from "../traces/skipped.js";
 import type { CodeBlock } from "../traces/span.js";
 import type { Trace } from "../traces/trace.js";
 import { REQUIREMENTS } from "./environment.js";
@@ -52,7 +52,7 @@ export async function execute(options: ExecuteOptions, progress: Progress = sile
     );
   }
   const conditions = [version, await digestOfFile(REQUIREMENTS), limitsOf(settings), result];
-  const programs = await findPrograms(traces, conditions);
+  const programs = findPrograms(traces, conditions);
   reportSkipped(traces, programs, progress);
 
   const ledger = await Ledger.open(out);
@@ -84,16 +84,12 @@ export async function execute(options: ExecuteOptions, progress: Progress = sile
   return execution;
 }
 
-async function findPrograms(traces: Trace[], conditions: unknown): Promise<Program[]> {
-  const programs: Program[] = [];
-  for (const { trace, response = "" } of traces) {
+function findPrograms(traces: Trace[], conditions: unknown): Program[] {
+  return traces.flatMap(({ trace, response = "" }) => {
     const { blocks } = findSpans(response);
     const run = digestOf([conditions, trace, blocks.map(({ step, source }) => [step, source])]);
-    if (blocks.length > 0) programs.push({ trace, blocks, run });
-    // Parse trees are freed only between turns of the event loop.
-    await setImmediate();
-  }
-  return programs;
+    return blocks.length > 0 ? [{ trace, blocks, run }] : [];
+  });
 }
 
 async function runProgram(
@@ -127,11 +123,10 @@ async function runProgram(
 
 function reportSkipped(traces: Trace[], programs: Program[], progress: Progress): void {
   const withCode = new Set(programs.map(({ trace }) => trace));
-  const names = traces.map(({ trace }) => trace).filter((trace) => !withCode.has(trace));
-  if (names.length === 0) return;
-  const listed = names.slice(0, 5).join(", ") + (names.length > 5 ? ", …" : "");
+  const without = traces.filter(({ trace }) => !withCode.has(trace));
+  if (without.length === 0) return;
   const advice = programs.length === 0 ? " For bare programs, use --field code=NAME." : "";
-  progress.note(`Skipped ${counted(names.length, "trace")} (${listed}): no Python block.${advice}`);
+  progress.note(`Skipped ${listTraces(without)}: no Python block.${advice}`);
 }
 
 function summarise({ traces, reused, blocks, failed, images }: Execution): string {

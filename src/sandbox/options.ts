@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readOptionsSchema } from "../traces/records.js";
 
 export const sandboxOptionsSchema = z.strictObject({
   /** Seconds for each block, the drawing of its figures included. */
@@ -15,7 +16,7 @@ export const sandboxOptionsSchema = z.strictObject({
 
 export type SandboxOptions = z.input<typeof sandboxOptionsSchema>;
 
-export const executeOptionsSchema = z.strictObject({
+export const executeOptionsSchema = readOptionsSchema.extend({
   /** The records, as JSON Lines, a JSON array, CSV or Parquet. */
   data: z.string().min(1),
   /** The folder for `results.jsonl` and `images/`. */
@@ -25,11 +26,6 @@ export const executeOptionsSchema = z.strictObject({
     .string()
     .regex(/^[\p{ID_Start}_]\p{ID_Continue}*$/u, "expected the name of a Python variable")
     .optional(),
-  /** Which field holds what, such as `{ code: "program" }`. */
-  fields: z.record(z.string(), z.string()).optional(),
-  /** A file of problems to join to the records on `id`. */
-  problems: z.string().optional(),
-  imageRoot: z.string().optional(),
   ...sandboxOptionsSchema.shape,
 });
 

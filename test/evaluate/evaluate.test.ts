@@ -67,6 +67,19 @@ test("counts right, wrong, empty, cut-off and unscored records apart, by topic",
   expect(page).not.toContain("synthetic");
 });
 
+test("a table's gaps and totals are unscored, and doubtful references are pointed out", async () => {
+  const { scores, page } = await run([
+    { id: "gap", response: "4", answer: "#N/A" },
+    { id: "total", question: null, answer: 12 },
+    { id: "comma", response: "2.5", answer: "2,5" },
+    { id: "list", response: "7", answer: "2,5" },
+    { id: "words", response: "a rhombus", answer: "a square" },
+  ]);
+  expect(scores.map(({ correct }) => correct)).toEqual([null, null, false, false, false]);
+  expect(page).toContain("1 record (comma) wrong only if the reference has no decimal comma");
+  expect(page).toContain("1 record (words) wrong against a reference that could only be compared as text");
+});
+
 const WITH_CODE = [
   { id: "a", response: `${python("x = 1")}${python("y = x")}\\boxed{1}`, answer: 1 },
   { id: "b", response: `${python("x = 2")}${python("y = z")}\\boxed{1}`, answer: 1 },
@@ -212,4 +225,16 @@ test("the command prints a line for each file", async () => {
     "tuned  100.0% (1 of 1)  not measured",
     join(out, "report.html"),
   ]);
+});
+
+test("a problem that generate skipped is unscored, and synthetic problems are called so", async () => {
+  const { scores, page } = await run([
+    { id: "a", response: "\\boxed{1}", answer: 1, synthetic: "problem" },
+    { id: "b", skipped: "too long for the model's context", answer: 1 },
+  ]);
+  expect(scores.map(({ correct, unscored }) => [correct, unscored])).toEqual([
+    [true, null],
+    [null, "skipped by generate"],
+  ]);
+  expect(page).toContain("1 response to synthetic problems");
 });

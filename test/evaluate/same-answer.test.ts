@@ -139,6 +139,7 @@ const POLICIES = {
     12 apples == 12
     5厘米 == 5
     5x =/= 5
+    0.5 == \text{.5 m}^2
     3 s^2 =/= 3
     \frac12 m v^2 =/= 1/2
     5 xy =/= 5

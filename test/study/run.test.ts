@@ -91,3 +91,40 @@ test("the demo reads the generator's own traces, through one template", async ()
   ]);
   expect(readLines(extractions[0].data)).toEqual(sampleRecords({ count: 64 }));
 });
+
+test("a study generates, grades, and gives the same tokens and their scores to a second reader", async () => {
+  const study = studyFile(`
+data: ${fixture("traces.jsonl")}
+out: result
+generate: { prefix: "Step 1: \\\\boxed{7}\\nStep 2:", maxTokens: 8, device: cpu }
+evaluate:
+extract: { device: cpu }
+checkpoints:
+  - { name: reader, model: ${fixture("checkpoints/qwen2")}, tracesOf: writer }
+  - { name: writer, model: ${fixture("checkpoints/qwen3")} }
+analyze: { only: [geometry], minProblems: 2 }
+`);
+  const { generations, evaluation, extractions } = await run({ study });
+  expect(generations.map(({ path }) => path)).toEqual([join(study, "../result/traces/writer.jsonl")]);
+  expect(evaluation!.summary.files.map(({ name }) => name)).toEqual(["writer"]);
+  const written = readLines(generations[0].path);
+  for (const { path } of extractions) {
+    const stored = readLines(join(path, "traces.jsonl"));
+    expect(stored.map(({ ids }) => ids)).toEqual(written.map(({ generation }) => generation.ids));
+    expect(stored.map(({ labels }) => labels.correct)).toEqual(
+      evaluation!.scores.map(({ correct }) => correct),
+    );
+  }
+  expect((await run({ study })).generations).toMatchObject([{ generated: 0, reused: written.length }]);
+});
+
+test.each([
+  [
+    "data: a\ncheckpoints: [{ name: a, model: m, tracesOf: b }]",
+    /tracesOf names b, which generates no traces/,
+  ],
+  ["data: a\ngenerate: { out: x }\ncheckpoints: [{ name: a, model: m }]", /out is set by the study itself/],
+  ["data: a\nexecute: { data: x }\ncheckpoints: [{ name: a, model: m }]", /data belongs at the top/],
+])("the stages of %j are refused", async (text, message) => {
+  await expect(run({ study: studyFile(text) })).rejects.toThrow(message);
+});
