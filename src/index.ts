@@ -1,5 +1,6 @@
 export type { AnalyzeOptions } from "./analysis/options.js";
-export type { Analysis, GeometryRow, ProbeRow, Projection } from "./analysis/results.js";
+export type { Projection } from "./analysis/projections.js";
+export type { Analysis, GeometryRow, ProbeRow } from "./analysis/results.js";
 export { InputError } from "./errors.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate/evaluate.js";
 export { extract, type Extraction } from "./extract/extract.js";

@@ -4,13 +4,12 @@ import { type Geometry, geometry } from "../numerics/geometry.js";
 import { type Gram, gram, subGram } from "../numerics/gram.js";
 import { knn } from "../numerics/knn.js";
 import { type Matrix, selectRows } from "../numerics/matrix.js";
-import { pca } from "../numerics/pca.js";
 import { svm } from "../numerics/svm.js";
-import { tsne } from "../numerics/tsne.js";
 import type { Store } from "../store/layout.js";
 import { readLayer } from "../store/read.js";
-import type { ClassifierName, ProbeSetup, Projection } from "./results.js";
-import type { ProjectedRows, StepGroup } from "./row-sets.js";
+import { project, type ProjectedRows, type Projection } from "./projections.js";
+import type { ClassifierName, ProbeSetup } from "./results.js";
+import type { StepGroup } from "./row-sets.js";
 
 /** All that is measured on one layer of one store. A worker thread does one at a time. */
 export interface LayerJob {
@@ -55,17 +54,8 @@ export async function analyzeLayer(job: LayerJob): Promise<LayerResult> {
     result.probes.push(classifiers.map((name) => CLASSIFY[name](task)));
   }
 
-  for (const set of projected) {
-    const products = await gramOf(set.rows);
-    const [components, embedding] = [pca(products, 2), tsne(products, { seed })];
-    // Rows that are all the same have no picture.
-    if (!components || !embedding) continue;
-    const { scores, explained } = components;
-    result.projections.push(
-      { checkpoint, layer, ...set, method: "pca", x: scores[0], y: scores[1], explained },
-      { checkpoint, layer, ...set, method: "tsne", x: embedding.x, y: embedding.y },
-    );
-  }
+  for (const set of projected)
+    result.projections.push(...project({ checkpoint, layer }, set, await gramOf(set.rows), seed));
   return result;
 }
 

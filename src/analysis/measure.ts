@@ -17,7 +17,8 @@ import type {
   ProbeSetup,
   UntestableProbe,
 } from "./results.js";
-import { projectedRows, stepGroups } from "./row-sets.js";
+import { planProjections } from "./projections.js";
+import { stepGroups } from "./row-sets.js";
 import { steadySigns } from "./signs.js";
 
 /** What will be measured, settled before any state is read. */
@@ -42,15 +43,14 @@ export async function planAnalysis(settings: AnalyzeSettings): Promise<AnalysisP
 
   const jobs = checkpoints.flatMap(({ name, manifest, rows, layers }, index): LayerJob[] => {
     const groups = only.includes("geometry") ? stepGroups(rows) : [];
-    const projected = only.includes("projections") ? projectedRows(rows, settings) : [];
-    const shown = chooseLayers(settings.figureLayers ?? spread(layers), layers, `The analysis of ${name}`);
+    const projectedAt = planProjections(checkpoints[index], settings);
     return layers.map((layer) => ({
       store: { path: stores[index], manifest },
       checkpoint: name,
       layer,
       groups,
       setups: setups.filter(({ checkpoint }) => checkpoint === name),
-      projected: shown.includes(layer) ? projected : [],
+      projected: projectedAt(layer),
       seed,
     }));
   });
@@ -94,12 +94,6 @@ async function openCheckpoints({ stores, names, layers }: AnalyzeSettings): Prom
     checkpoints.push({ name, manifest, devices, rows, layers: chosen });
   }
   return checkpoints;
-}
-
-/** Up to four layers from shallow to deep. The embedding shows only which token it is, so it comes last in line. */
-function spread(layers: readonly number[]): number[] {
-  const deep = layers.length > 4 ? layers.filter((layer) => layer > 0) : layers;
-  return [0, 1, 2, 3].map((third) => deep[Math.round((third * (deep.length - 1)) / 3)]);
 }
 
 function geometryRows({ checkpoint, layer, groups }: LayerJob, { geometry }: LayerResult): GeometryRow[] {

@@ -1,5 +1,6 @@
 import type { Manifest } from "../store/manifest.js";
 import type { Row } from "../store/tables.js";
+import type { Projection } from "./projections.js";
 
 export const CLASSIFIERS = ["knn", "svm", "forest"] as const;
 export type ClassifierName = (typeof CLASSIFIERS)[number] | "majority";
@@ -64,23 +65,6 @@ export interface Prediction {
   layer: number;
   classifier: ClassifierName;
   predicted: Int32Array;
-}
-
-export type RowSet = "markers" | "code_tokens" | "calls" | "other";
-
-export interface Projection {
-  checkpoint: string;
-  layer: number;
-  set: RowSet;
-  method: "pca" | "tsne";
-  /** Indices into the store's rows, alongside `x` and `y`. */
-  rows: number[];
-  /** The rows that there were before any sampling. */
-  eligible: number;
-  x: Float64Array;
-  y: Float64Array;
-  /** For PCA, each axis's share of the variance. */
-  explained?: number[];
 }
 
 export interface Checkpoint {

@@ -1,4 +1,5 @@
-import type { Checkpoint, Projection } from "./results.js";
+import type { Projection } from "./projections.js";
+import type { Checkpoint } from "./results.js";
 import { rowsOf } from "./tables.js";
 
 /**

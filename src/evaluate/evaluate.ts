@@ -8,7 +8,7 @@ import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
 import { quote } from "../traces/row.js";
 import { caveats } from "./caveats.js";
-import { openExecuted } from "./executed.js";
+import { openExecuted } from "../sandbox/executed.js";
 import { type EvaluateOptions, evaluateOptionsSchema, type EvaluateSettings } from "./options.js";
 import { scoresPage } from "./report.js";
 import { type Score, type ScoredFile, scoreTrace } from "./score.js";

@@ -1,7 +1,7 @@
 import type { BlockResult } from "../sandbox/results.js";
 import { findSpans } from "../traces/sites.js";
 import type { Trace } from "../traces/trace.js";
-import type { Executed } from "./executed.js";
+import type { Executed } from "../sandbox/executed.js";
 import {
   type FinalAnswer,
   finalAnswer,

@@ -149,6 +149,10 @@ async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Pr
   );
 }
 
-function storedTrace({ trace: { trace, response, answer, labels }, prompt, ids }: PlannedTrace): StoredTrace {
-  return { trace, prompt, response, ids, labels: { answer, ...labels } };
+function storedTrace({
+  trace: { trace, question, response, answer, labels },
+  prompt,
+  ids,
+}: PlannedTrace): StoredTrace {
+  return { trace, question, prompt, response, ids, labels: { answer, ...labels } };
 }

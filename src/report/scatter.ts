@@ -1,4 +1,5 @@
-import type { Analysis, Projection, RowSet } from "../analysis/results.js";
+import type { Projection, RowSet } from "../analysis/projections.js";
+import type { Analysis } from "../analysis/results.js";
 import { rowsOf } from "../analysis/tables.js";
 import { seededRandom, shuffled } from "../numerics/random.js";
 import { groupBy } from "../numerics/sampling.js";

@@ -8,6 +8,7 @@ export const FORMAT = 1;
 const extractionSchema = z.object({
   model: z.string(),
   revision: z.string().optional(),
+  adapter: z.string().optional(),
   model_type: z.string(),
   blocks: z.int(),
   /** Where the chat template came from; null for the question and a blank line. */
@@ -26,6 +27,8 @@ export const manifestSchema = z.object({
   stepscope: z.string(),
   /** The checkpoint's name in tables, where it is not the folder's. */
   name: z.string().optional(),
+  /** The optimiser step at which a trainer saved the checkpoint. */
+  training_step: z.int().nonnegative().optional(),
   hidden: z.int().positive(),
   layers: z.array(z.int().nonnegative()).min(1),
   /** The number of rows in each shard. */

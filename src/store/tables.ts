@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 
 export const MARKER_SITES: readonly string[] = ["step", "step_code"];
+export const POOLED_SITES: readonly string[] = ["code_pooled", "image_pooled"];
 export const TOKEN_SITES: readonly string[] = ["code_token", "matched_token"];
 
 /** What one row of states is. Imported rows may have only `trace`, and any other columns. */
@@ -13,6 +14,7 @@ export interface Row {
   /** Counted from 0 over prompt and response. */
   token?: number | null;
   token_id?: number | null;
+  /** The token; for `code_pooled`, the whole of the code. */
   text?: unknown;
   category?: unknown;
   label?: unknown;
@@ -22,10 +24,21 @@ export interface Row {
 /** A trace as the checkpoint read it. Imported stores may have only `trace`. */
 export interface StoredTrace {
   trace: string;
+  /** The problem as its record gives it, without options. */
+  question?: string;
   prompt?: string;
   response?: string;
   ids?: number[];
   labels?: Record<string, unknown>;
+  images?: StoredImage[];
+}
+
+/** A small PNG copy of one of a trace's pictures, for the report. */
+export interface StoredImage {
+  /** The step whose code drew it; null for one of the problem's own. */
+  step: number | null;
+  /** Relative to the store. */
+  file: string;
 }
 
 /** Each row with its trace's labels. A label named like one of the row's own columns becomes `record.NAME`. */

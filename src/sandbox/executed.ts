@@ -6,7 +6,7 @@ import { digestOf } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
 import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
-import { type BlockResult, blockResultSchema, RESULTS_FILE } from "../sandbox/results.js";
+import { type BlockResult, blockResultSchema, RESULTS_FILE } from "./results.js";
 import { quote } from "../traces/row.js";
 import { readRows } from "../traces/rows.js";
 import type { CodeBlock } from "../traces/span.js";
