@@ -132,7 +132,7 @@ async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Pr
   const texts = new Map(
     (await tokenizer.decode(kept.map((id) => [id]))).map((text, index) => [kept[index], text]),
   );
-  return traces.flatMap(({ trace: { trace, group }, ids, sites }) =>
+  return traces.flatMap(({ trace: { trace, group }, prompt, tokens, ids, sites }) =>
     sites.map(({ site, step, token, category, label }) => {
       return {
         trace,
@@ -141,6 +141,8 @@ async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Pr
         step,
         token,
         token_id: ids[token],
+        token_start: tokens.starts[token] - prompt.length,
+        token_end: tokens.ends[token] - prompt.length,
         text: texts.get(ids[token]),
         category,
         label,

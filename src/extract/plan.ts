@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import type { Tokens } from "../checkpoint/tokenizer.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
 import { findSpans } from "../traces/sites.js";
@@ -14,6 +15,7 @@ import { readTrace } from "./reading.js";
 export interface PlannedTrace {
   trace: Trace;
   prompt: string;
+  tokens: Tokens;
   ids: number[];
   /** In the order of their tokens; never empty. */
   sites: Site[];
@@ -88,6 +90,7 @@ export async function planExtraction(
     planned.push({
       trace,
       prompt,
+      tokens,
       ids,
       sites: [...markerSites.filter((site) => site !== undefined), ...code.sites],
     });

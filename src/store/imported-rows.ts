@@ -23,6 +23,8 @@ const rowSchema = z
     step: whole,
     token: whole,
     token_id: whole,
+    token_start: z.coerce.number().int().nullish(),
+    token_end: z.coerce.number().int().nullish(),
   })
   .refine(({ site, step }) => site !== "step" || step !== 0, {
     error: "steps count from 1, so add 1 to each",

@@ -14,6 +14,9 @@ export interface Row {
   /** Counted from 0 over prompt and response. */
   token?: number | null;
   token_id?: number | null;
+  /** Where the token lies in the response, in UTF-16 units; negative within the prompt, counted from its end. */
+  token_start?: number | null;
+  token_end?: number | null;
   /** The token; for `code_pooled`, the whole of the code. */
   text?: unknown;
   category?: unknown;
