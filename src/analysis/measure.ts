@@ -11,6 +11,7 @@ import { setUpProbe } from "./probe-setup.js";
 import type {
   Analysis,
   Checkpoint,
+  ClassifierName,
   GeometryRow,
   Prediction,
   ProbeRow,
@@ -73,6 +74,9 @@ export async function measure(
     untestable,
     geometry: jobs.flatMap((job, index) => geometryRows(job, results[index])),
     probes: predictions.flatMap(probeRows),
+    controls: { geometry: [], probes: [], setups: [], untestable: [], paired: [] },
+    symbols: { counts: [], scores: [] },
+    claims: [],
     predictions: settings.predictions ? predictions : [],
     projections,
   };
@@ -83,7 +87,7 @@ async function openCheckpoints({ stores, names, layers }: AnalyzeSettings): Prom
     throw new InputError("--names must give one name for each store.");
   const checkpoints: Checkpoint[] = [];
   for (const [index, path] of stores.entries()) {
-    const { manifest, devices, rows, name: own } = await openStore(path);
+    const { manifest, devices, rows, traces, name: own } = await openStore(path);
     const name = names?.[index] ?? own;
     if (checkpoints.some((checkpoint) => checkpoint.name === name)) {
       throw new InputError(
@@ -91,7 +95,9 @@ async function openCheckpoints({ stores, names, layers }: AnalyzeSettings): Prom
       );
     }
     const chosen = chooseLayers(layers ?? manifest.layers, manifest.layers, `The store ${path}`);
-    checkpoints.push({ name, manifest, devices, rows, layers: chosen });
+    const numbered = [name, own].map((text) => /checkpoint[-_](\d+)$/.exec(text)).find(Boolean);
+    const trainingStep = manifest.training_step ?? (numbered ? Number(numbered[1]) : null);
+    checkpoints.push({ name, path, trainingStep, manifest, devices, rows, traces, layers: chosen });
   }
   return checkpoints;
 }
@@ -101,7 +107,7 @@ function geometryRows({ checkpoint, layer, groups }: LayerJob, { geometry }: Lay
     (["distance", "erank", "id"] as const).map((metric) => {
       const value = n < 2 ? null : geometry[index][metric];
       const note = n < 2 ? "only one row" : value === null ? "all rows are the same" : null;
-      return { checkpoint, layer, site, step, n, metric, value, problems, note };
+      return { checkpoint, layer, site, step, n, metric, value, low: null, high: null, problems, note };
     }),
   );
 }
@@ -109,7 +115,7 @@ function geometryRows({ checkpoint, layer, groups }: LayerJob, { geometry }: Lay
 function predictionsOf(
   { layer, setups }: LayerJob,
   { probes }: LayerResult,
-): (Prediction & { converged: boolean })[] {
+): (Prediction & { classifier: ClassifierName; converged: boolean })[] {
   return setups.flatMap((setup, index) =>
     setup.classifiers.map((classifier, place) => ({ setup, layer, classifier, ...probes[index][place] })),
   );
@@ -121,7 +127,7 @@ function probeRows({
   classifier,
   predicted,
   converged,
-}: Prediction & { converged: boolean }): ProbeRow[] {
+}: Prediction & { classifier: ClassifierName; converged: boolean }): ProbeRow[] {
   const { checkpoint, probe, labels, problems } = setup;
   const shared = {
     checkpoint,
@@ -129,6 +135,8 @@ function probeRows({
     probe,
     classifier,
     n: labels.length,
+    low: null,
+    high: null,
     problems,
     note: converged ? null : "did not converge",
   };
