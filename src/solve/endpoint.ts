@@ -45,6 +45,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
     baseURL: endpoint,
     apiKey: key ?? "none",
     ...(!isOpenAi && { organization: null, project: null }),
+    ...(variable !== "OPENAI_API_KEY" && { defaultHeaders: withoutOpenAiHeaders(key) }),
     // Retries are made here, since the client's do not cover a reply that is cut off or empty.
     maxRetries: 0,
     timeout: timeout * 1000,
@@ -112,6 +113,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
     name: model,
     identity: [model, extraBody],
     endpoint,
+    overrides: extraBody,
     concurrency,
     prepare: () => Promise.resolve(),
     complete,
@@ -120,6 +122,13 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
       return dispatcher.destroy();
     },
   };
+}
+
+/** The client sends `OPENAI_CUSTOM_HEADERS`, which may hold a gateway's key, to any host. */
+function withoutOpenAiHeaders(key = "none"): Record<string, string | null> {
+  const lines = process.env.OPENAI_CUSTOM_HEADERS?.split("\n").filter((line) => line.includes(":")) ?? [];
+  const names = lines.map((line) => line.split(":")[0].trim().toLowerCase());
+  return { ...Object.fromEntries(names.map((name) => [name, null])), authorization: `Bearer ${key}` };
 }
 
 function replyOf(completion: unknown): Reply {

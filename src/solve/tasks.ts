@@ -1,6 +1,7 @@
 import { dirname, relative } from "node:path";
 import { digestOf, digestOfFile } from "../formats/digest.js";
 import { seededRandom } from "../numerics/random.js";
+import { findFields } from "../traces/fields.js";
 import { problemText, withoutPlaceholders } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
 import type { Saved } from "./journal.js";
@@ -60,6 +61,9 @@ export async function planTasks(
 /** What a task adds to its problem: a response, or the reason that it has none. */
 export type Answer = Pick<Saved, "response" | "truncated" | "generation"> & { skipped?: string };
 
+/** The overrides that are recorded. Any other could hold a key. */
+const SAMPLING = /^(temperature|top_[pk]|min_p|seed|max_(completion_)?tokens|\w+_penalty|reasoning_effort)$/;
+
 export function answerOf(
   { key, request }: Task,
   model: LanguageModel,
@@ -75,17 +79,26 @@ export function answerOf(
   const { text, truncated, promptTokens, completionTokens, ...rest } = outcome;
   const { temperature, topP, maxTokens, seed } = request;
   const sampling = { temperature, ...(temperature > 0 && { top_p: topP, seed }), max_tokens: maxTokens };
+  const sent = Object.fromEntries(
+    Object.entries(model.overrides ?? {}).filter(([name]) => SAMPLING.test(name)),
+  );
   const usage = { prompt_tokens: promptTokens, completion_tokens: completionTokens };
-  return { response: text, truncated, generation: { ...asked, ...sampling, ...usage, ...rest } };
+  return { response: text, truncated, generation: { ...asked, ...sampling, ...sent, ...usage, ...rest } };
 }
 
 /** Labels such as `correct` and `model_answer`, which tell of the response that a record came with. */
-const OF_A_RESPONSE = /correct|score|^pred|^model_|^(truncated|skipped|sample)$/i;
+const OF_A_RESPONSE = /correct|score|^pred|^model_|^(model|method|truncated|skipped|sample)$/i;
 
 export function staleLabels({ response, generation, labels }: Trace): string[] {
   return response === undefined && !generation
     ? []
     : Object.keys(labels).filter((name) => OF_A_RESPONSE.test(name));
+}
+
+/** Labels that would replace a field of the output, or be read as one: `answer`, after `--field answer=final`. */
+function clashingLabels({ labels }: Trace): string[] {
+  const fields = findFields([{ value: { question: "", ...labels }, where: "" }], {});
+  return [...Object.values(fields).flat(), "model", "method"];
 }
 
 /** A line of the output: the problem as it now stands in the input, and its answer. */
@@ -95,8 +108,10 @@ export function recordOf(
   model: LanguageModel,
   settings: GenerateSettings,
 ): object {
-  const stale = staleLabels(trace);
-  const labels = Object.entries(trace.labels).filter(([name]) => !stale.includes(name));
+  const [stale, clashing] = [staleLabels(trace), clashingLabels(trace)];
+  const labels = Object.entries(trace.labels)
+    .filter(([name]) => !stale.includes(name))
+    .map(([name, value]) => [clashing.includes(name) ? `original_${name}` : name, value] as const);
   return {
     id: trace.trace,
     question: trace.question,

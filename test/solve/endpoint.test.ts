@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -26,12 +26,12 @@ function reply(response: ServerResponse, content: string | null, finish_reason =
 
 /** A server on loopback. `answer` gets the question, and how many times it has been asked before. */
 async function serve(answer: (response: ServerResponse, question: string, before: number) => unknown) {
-  const requests: { body: Record<string, never>; authorization?: string; question: string }[] = [];
+  const requests: { body: Record<string, never>; headers: IncomingHttpHeaders; question: string }[] = [];
   const server = createServer(async (request, response) => {
     const body = (await json(request)) as Record<string, never>;
     const question = (body.messages as { content: string }[]).at(-1)!.content;
     const before = requests.filter((earlier) => earlier.question === question).length;
-    requests.push({ body, question, authorization: request.headers.authorization });
+    requests.push({ body, question, headers: request.headers });
     answer(response, question, before);
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -149,7 +149,7 @@ test("the key is sent, and is in no file or message even when the server quotes 
       : send(response, Number(question), { error: { message: "bad sk-secret" } }),
   );
   const { path } = await generated({ ...options, data: problems("a", "400"), apiKeyEnv: "MY_KEY" });
-  expect(requests[0].authorization).toBe("Bearer sk-secret");
+  expect(requests[0].headers.authorization).toBe("Bearer sk-secret");
   expect(readFileSync(path, "utf8")).toContain("bad [key]");
   expect(readFileSync(path, "utf8")).not.toContain("sk-secret");
   await expect(generated({ ...options, data: problems("401"), apiKeyEnv: "MY_KEY" })).rejects.toThrow(
@@ -158,6 +158,44 @@ test("the key is sent, and is in no file or message even when the server quotes 
   await expect(generated({ ...options, endpoint: `${options.endpoint}?key=x` })).rejects.toThrow(
     /no password or query/,
   );
+});
+
+test("headers meant for OpenAI go only where its key does", async () => {
+  vi.stubEnv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: secret\nAuthorization: Bearer secret");
+  vi.stubEnv("STEPSCOPE_API_KEY", "own");
+  const { options, requests } = await serve((response) => reply(response, "fine"));
+  await generated({ ...options, data: problems("a") });
+  expect(requests[0].headers.authorization).toBe("Bearer own");
+  expect(JSON.stringify(requests[0].headers)).not.toContain("secret");
+});
+
+test("the recorded settings are those that were sent, and no other extra field is written", async () => {
+  const { options } = await serve((response) => reply(response, "fine"));
+  const extraBody = { temperature: null, max_tokens: 9, api_key: "secret" };
+  const { records } = await generated({ ...options, data: problems("a"), extraBody });
+  expect(records[0].generation).toMatchObject({ temperature: null, max_tokens: 9 });
+  expect(JSON.stringify(records)).not.toContain("secret");
+});
+
+test("a label never replaces the field that was named instead of it", async () => {
+  const { options } = await serve((response) => reply(response, "fine"));
+  const labels = { id: 1, question: "?", answer: "wrong", gt: "wrong", choices: "x", method: "algebra" };
+  const { records } = await generated({
+    ...options,
+    data: writeLines([{ ...labels, key: "k", revised: "How many?", final: "4" }]),
+    fields: { id: "key", question: "revised", answer: "final", options: "" },
+  });
+  expect(records[0]).toEqual({
+    id: "k",
+    question: "How many?",
+    answer: "4",
+    ...Object.fromEntries(Object.entries(labels).map(([name, value]) => [`original_${name}`, value])),
+    model: "m",
+    method: "interleaved",
+    response: "fine",
+    truncated: false,
+    generation: expect.anything(),
+  });
 });
 
 test("a provider's key is not chosen for another host", () => {
