@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { InputError } from "../errors.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
+import { groupBy } from "../numerics/sampling.js";
 import { version } from "../package.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
@@ -81,6 +82,7 @@ export async function execute(options: ExecuteOptions, progress: Progress = sile
     images: results.flatMap(({ images }) => images).length,
   };
   progress.note(summarise(execution));
+  reportOwnFaults(results, progress);
   return execution;
 }
 
@@ -127,6 +129,18 @@ function reportSkipped(traces: Trace[], programs: Program[], progress: Progress)
   if (without.length === 0) return;
   const advice = programs.length === 0 ? " For bare programs, use --field code=NAME." : "";
   progress.note(`Skipped ${listTraces(without)}: no Python block.${advice}`);
+}
+
+/** Failures that Code Acc will count, though the code might run elsewhere. */
+function reportOwnFaults(results: BlockResult[], progress: Progress): void {
+  const causeOf = ({ limit, error }: BlockResult): string | undefined => {
+    const module = /^ModuleNotFoundError: No module named '([\w.]{1,60})'/.exec(error ?? "")?.[1];
+    return limit ? `the ${limit} limit` : module && `no module ${module}`;
+  };
+  const causes = [...groupBy(results, causeOf)].flatMap(([cause, { length }]) =>
+    cause === undefined ? [] : [`${cause} (${counted(length, "block")})`],
+  );
+  if (causes.length > 0) progress.note(`Failures that may be the sandbox's doing: ${causes.join(", ")}.`);
 }
 
 function summarise({ traces, reused, blocks, failed, images }: Execution): string {

@@ -122,3 +122,12 @@ test("the command runs bare programs and reads a variable", async () => {
   await command.parseAsync(args, { from: "user" });
   expect(readLines(log.mock.calls[0][0])).toMatchObject([{ value: "1.5" }, { ok: true, value: null }]);
 });
+
+test("failures from a missing module or a limit are named apart from the code's own", async () => {
+  const note = vi.fn();
+  const data = writeLines([record("a", "import shapely", "import shapely", "1 / 0", "print('x' * 2000)")]);
+  await execute({ data, out: scratch(), output: 1 }, { ...silent, note });
+  expect(note).toHaveBeenLastCalledWith(
+    "Failures that may be the sandbox's doing: no module shapely (2 blocks), the output limit (1 block).",
+  );
+});
