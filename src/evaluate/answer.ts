@@ -7,7 +7,7 @@ export type Answer =
   | Quantity
   | { kind: "text"; text: string }
   /** Several values, a set, or a union. Only a bare list may be a tuple without its brackets. */
-  | { kind: "list"; items: Answer[]; isBare: boolean }
+  | { kind: "list"; items: Answer[]; isBare: boolean; connective?: "and" | "or" }
   /** A tuple or an interval: `(1, 2)` is both. */
   | { kind: "tuple"; items: Answer[]; brackets: string }
   | { kind: "matrix"; rows: Answer[][] }
@@ -31,9 +31,10 @@ export function readAnswer(text: string, commas: "group" | "separate" = "group")
   const items = readItems(text, commas === "group");
   if (items.length === 1) return items[0];
   const [first, second] = items;
-  const isPair = items.length === 2 && /\band\b/.test(text);
+  const connective = (["or", "and"] as const).find((word) => new RegExp(`\\b${word}\\b`).test(text));
+  const isPair = items.length === 2 && connective === "and";
   const range = isPair ? (chained(first, second) ?? chained(second, first)) : undefined;
-  return range ?? { kind: "list", items, isBare: true };
+  return range ?? { kind: "list", items, isBare: true, connective };
 }
 
 /** "1 < x and x < 2" is one range, where "or" would make a union. */

@@ -8,6 +8,7 @@ export interface Box extends Span {
 const BOX = /\\(?:boxed|fbox|framebox)(?: ?\{| ([^\s${}]+))/g;
 /** What may lie between two boxes of one answer, once the LaTeX around it is gone: `, y =` or `and`. */
 const CONNECTIVE = /^(?:[,;]|[,;]?(?:and|or))(?:[a-zA-Z](?:_\w+)?=)?$/;
+const NAME = /(?<![\w\\])[a-zA-Z](?:_\w)? ?= ?$/;
 
 /** The outermost boxes that are closed and hold something, in order. A prompt's `\boxed{}` is often echoed. */
 export function findBoxes(text: string): Box[] {
@@ -32,5 +33,16 @@ export function lastBoxed(text: string, boxes: readonly Box[]): string {
   });
   const joined = boxes.slice(first);
   const isRepeated = joined.every(({ content }) => content === joined[0].content);
-  return isRepeated ? joined[0].content : joined.map(({ content }) => content).join(", ");
+  if (isRepeated) return withFactors(text, joined[joined.length - 1]);
+  const nameOf = ({ start }: Box): string => NAME.exec(text.slice(Math.max(0, start - 12), start))?.[0] ?? "";
+  const names = joined.map(nameOf);
+  const areNamed = !names.includes("") && new Set(names).size > 1;
+  return joined.map((box, index) => (areNamed ? names[index] : "") + withFactors(text, box)).join(", ");
+}
+
+/** A sign or a factor may be left outside, as in `-\boxed{12}\pi`. */
+function withFactors(text: string, { start, end, content }: Box): string {
+  const isNegated = /[=$(] ?-$/.test(text.slice(Math.max(0, start - 3), start));
+  const factor = /^ ?(?:\\pi\b|\\sqrt\{\d+\})/.exec(text.slice(end, end + 20))?.[0] ?? "";
+  return isNegated || factor ? `${isNegated ? "-" : ""}(${content})${factor}` : content;
 }

@@ -11,6 +11,7 @@ const ADVICE: Record<Unscored, string> = {
   "no question or response": "such as a line of settings or totals",
   "skipped by generate": "the model was never asked, or could not be; each record's skipped field says why",
   "no reference answer": "--field answer=NAME names its field",
+  "reference is no option": "if the answers are the options' indices, write all of them as letters",
   "program not executed": "run execute, and give its folder as --executed",
 };
 

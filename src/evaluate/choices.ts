@@ -16,7 +16,9 @@ const USUAL_OPTIONS = 5;
 const LABEL = /^(?:option|choice|answer)s? ?/i;
 const LETTERS = /^\(? ?[A-Z] ?\)?(?:(?:,? (?:and|or) | ?,? ?)\(? ?[A-Z] ?\)?){0,9}$/;
 const LETTER_FIRST = /^(?:\( ?([A-Z]) ?\)[.:]?|([A-Z]) ?(?:\)|\.|:(?= )))\s*(\S.*)$/;
-const LETTER_LAST = /^(.*\S) \((?:option |choice )?([A-Z])\)$/i;
+const FURTHER_LETTER = /(?:\bor|\band|[,\d]) \(?([A-Z])[.)] (?![a-z]{2})/g;
+const LETTER_BESIDE = /^([A-Z]) (.+)$/;
+const LETTER_LAST = /^(.*\S)(?<!\bnot|n't) \((?:option |choice )?([A-Z])\)$/i;
 
 export function readChoice(answer: string, options: readonly string[]): Choice | undefined {
   if (answer.length > LONGEST_FORMULA) return undefined;
@@ -32,17 +34,23 @@ function choiceIn(text: string, options: readonly string[]): Choice | undefined 
     return { letters: text.replace(/\W/g, "").toUpperCase() };
   }
   if (isValue) return undefined;
-  if (options.length > 0 && LETTERS.test(text)) {
-    return {
-      letters: Array.from(text.replace(/[^A-Z]/g, ""))
-        .sort()
-        .join(""),
-    };
-  }
+  if (options.length > 0 && LETTERS.test(text)) return { letters: sorted(text.replace(/[^A-Z]/g, "")) };
   const first = LETTER_FIRST.exec(text);
-  if (first) return { letters: first.at(1) ?? first[2], value: first[3] };
+  if (first) {
+    const letter = first.at(1) ?? first[2];
+    const others = [...first[3].matchAll(FURTHER_LETTER)].map((match) => match[1]);
+    return others.length > 0
+      ? { letters: sorted(letter + others.join("")) }
+      : { letters: letter, value: first[3] };
+  }
+  const beside = LETTER_BESIDE.exec(text);
+  if (beside && lettersOf(beside[2], options).length > 0) return { letters: beside[1], value: beside[2] };
   const last = options.length > 0 ? LETTER_LAST.exec(text) : null;
   return last ? { letters: last[2].toUpperCase(), value: last[1] } : undefined;
+}
+
+function sorted(letters: string): string {
+  return [...new Set(letters)].sort().join("");
 }
 
 /** The letters of the options that a value is. One that is spelled alike comes before those that are equal. */

@@ -19,7 +19,12 @@ export function equivalent(prediction: string, reference: string): boolean {
   if (same(predicted, expected)) return true;
   // "1/2 or 0.5" gives one value twice.
   if (predicted.kind === "list" && predicted.isBare && expected.kind !== "list") {
-    if (predicted.items.every((item) => same(item, expected))) return true;
+    const isOneUnknown = new Set(predicted.items.map(unknownOf).filter(Boolean)).size <= 1;
+    if (isOneUnknown && predicted.items.every((item) => same(item, expected))) return true;
+  }
+  // Beside a variable the sign is often left out, or put elsewhere: `180° - 2x` is `(180 - 2x)°`.
+  if (texts.some((text) => /° ?[-+]/.test(text)) && !/\\(?:pi|sin|cos|tan)|rad/.test(texts.join())) {
+    return equivalent(texts[0].replaceAll("°", ""), texts[1].replaceAll("°", ""));
   }
   // The `m` of `5m` is a variable, unless the other answer shows that a length is meant.
   const isLength = answers.map(valueOf).map((answer) => answer.kind === "quantity" && isConstant(answer));
@@ -40,7 +45,14 @@ function same(a: Answer, b: Answer): boolean {
   if (a.kind === "text" || b.kind === "text") return wordsOf(a) === wordsOf(b);
   if (a.kind === "quantity" && b.kind === "quantity") return sameQuantity(a, b);
   if (a.kind === "ratio" || b.kind === "ratio") return sameRatio(a, b);
-  if (a.kind === "list" && b.kind === "list") return sameList(a.items, b.items);
+  if (a.kind === "list" && b.kind === "list") {
+    // Roots are listed with either word, but conditions are not.
+    const areOpposed = a.connective && b.connective && a.connective !== b.connective;
+    const hasExclusion = a.items.some((item) => item.kind === "relation" && item.signs.includes("\\ne"));
+    return !(areOpposed && hasExclusion) && sameList(a.items, b.items);
+  }
+  // Two values are not the closed interval between them.
+  if (a.kind === "list" && b.kind === "tuple" && b.brackets === "[]" && b.items.length === 2) return false;
   if (a.kind === "tuple" && b.kind === "tuple") {
     // Three numbers are no interval, so Python's list is the tuple.
     return (a.brackets === b.brackets || a.items.length > 2) && inOrder(a.items, b.items, same);
@@ -66,7 +78,8 @@ function sameNamed(a: Answer, b: Answer): boolean {
 function areRivals(a: string, b: string): boolean {
   const form = (name: string): string =>
     name.replace(/[a-z]+/g, (word) => (word.length > 1 ? "word" : "x")).replace(/[A-Z]/g, "A");
-  return form(a) === form(b) && a !== b && a !== Array.from(b).reverse().join("");
+  const backwards = (points: string): string => Array.from(points).reverse().join("");
+  return form(a) === form(b) && a !== b && a !== b.replace(/[A-Z]+$/, backwards);
 }
 
 function valueOf(answer: Answer): Answer {
@@ -98,7 +111,8 @@ function differenceOf({ sides }: Of<"relation">): Formula | undefined {
 
 function sameRange(a: Answer, b: Answer): boolean {
   const [left, right] = [a, b].map((answer) => (answer.kind === "relation" ? intervalOf(answer) : answer));
-  return left !== undefined && right !== undefined && same(left, right);
+  const isListed = [a, b].some((answer) => valueOf(answer).kind === "list");
+  return left !== undefined && right !== undefined && !isListed && same(left, right);
 }
 
 /** `1 < x \le 2` as `x \in (1, 2]`. */
@@ -161,8 +175,11 @@ function coordinatesOf(answer: Answer): Answer[] | undefined {
   switch (answer.kind) {
     case "tuple":
       return ["()", "[]"].includes(answer.brackets) ? answer.items : undefined;
-    case "list":
-      return answer.isBare ? inOrderOfAxes(answer.items) : undefined;
+    case "list": {
+      const names = answer.items.flatMap((item) => (item.kind === "named" ? [item.name] : []));
+      const areAlternatives = answer.connective === "or" || new Set(names).size < names.length;
+      return answer.isBare && !areAlternatives ? inOrderOfAxes(answer.items) : undefined;
+    }
     case "matrix":
       return answer.rows.length === 1 || answer.rows.every((row) => row.length === 1)
         ? answer.rows.flat()

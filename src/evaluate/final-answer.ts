@@ -2,8 +2,8 @@ import { findSpans } from "../traces/sites.js";
 import type { Span } from "../traces/span.js";
 import { findBoxes, lastBoxed } from "./boxes.js";
 import { lettersOf, readChoice } from "./choices.js";
-import { findMentions, hasNumber } from "./mentions.js";
-import { partsOf, taggedParts, withTags } from "./parts.js";
+import { findMentions, hasNumber, isDenied } from "./mentions.js";
+import { numberedParts, partsOf, taggedParts, withTags } from "./parts.js";
 import { proseOf } from "./prose.js";
 import { lastValue, statedAnswer } from "./statements.js";
 
@@ -28,13 +28,20 @@ export interface AnswerContext {
 }
 
 const ANSWER_ELEMENT = /<((?:final_)?answer)>((?:(?!<\1>).)*?)<\/\1>/gis;
+const NEXT_PROBLEM = /\n(?:(?:Q|Question|Problem|Human|User):|\[Question\])/;
 const NAMED_OPTION = /\b(?:[Oo]ption|[Cc]hoice) \(?[A-Z]\b\)?|(?<![\w\\])\([A-Z]\)/g;
+const REJECTED = /^ is (?:wrong|incorrect|false|not)\b/;
 
 /** The answer that a response gives, by the policies of docs/evaluate.md. */
 export function finalAnswer(response: string, context: AnswerContext = {}): FinalAnswer | undefined {
   const { options = [], parts = 1, truncated = false, code = findSpans(response).blocks } = context;
   const { text, output } = proseOf(response, code);
-  const element = [...text.matchAll(ANSWER_ELEMENT)].at(-1)?.[2].trim();
+  // A base model goes on to set itself further problems, and to answer them.
+  const next = text.search(NEXT_PROBLEM);
+  const own = next > 0 && parts === 1 ? marked(text.slice(0, next), options, parts) : undefined;
+  if (own) return own;
+
+  const element = [...text.matchAll(ANSWER_ELEMENT)].map((match) => match[2].trim()).findLast(Boolean);
   if (element) return marked(element, options, parts) ?? unmarked(element, options, "statement");
 
   // A statement that runs up to the cut may have lost digits, and the last number is one from the working.
@@ -54,6 +61,13 @@ export function finalAnswer(response: string, context: AnswerContext = {}): Fina
 /** A reference as its final value. One that shows no working is kept whole. */
 export function referenceAnswer(answer: string, options: readonly string[] = []): string {
   const text = answer.trim();
+  const parts = readChoice(text, options) ? [] : numberedParts(text);
+  return parts.length > 0
+    ? withTags(parts.map((part) => reduced(part.trim(), options)))
+    : reduced(text, options);
+}
+
+function reduced(text: string, options: readonly string[]): string {
   const isWorked = /\n|\. /.test(text) && text.includes("=") && /[a-z]{2,} [a-z]{2,} [a-z]{2,}/.test(text);
   const working = proseOf(text, []).text;
   return marked(working, options, 1)?.text ?? (isWorked ? lastValue(working)?.text : undefined) ?? text;
@@ -86,8 +100,18 @@ function marked(text: string, options: readonly string[], parts: number): FinalA
 /** `whole` is the origin of a text that is nothing but an answer, where it could be one. */
 function unmarked(text: string, options: readonly string[], whole?: Origin): FinalAnswer | undefined {
   if (whole && isBareAnswer(text, options)) return { text, origin: whole };
+  // An option on the first line is the answer, and the rest its reason, unless the options are being listed.
+  const lines = options.length > 0 ? text.split("\n") : [];
+  const isChoice = (line: string): boolean =>
+    /^\W*[A-Z](?:\W*$|[.)] )/.test(line) && !!readChoice(line, options);
+  if (lines.length > 1 && lines.findLastIndex(isChoice) === 0) return { text: lines[0], origin: "statement" };
+
   const value = lastValue(text);
-  const option = options.length > 0 ? [...text.matchAll(NAMED_OPTION)].at(-1) : undefined;
+  const named = options.length > 0 ? [...text.matchAll(NAMED_OPTION)] : [];
+  const option = named.findLast(
+    ({ 0: name, index }) =>
+      !isDenied(text, index) && !REJECTED.test(text.slice(index + name.length, index + 40)),
+  );
   // A number after the letter may be only its reason, as in "option B, which has 3 sides".
   const isOptionLast =
     option &&

@@ -18,6 +18,7 @@ const COMMAND = new RegExp(
 );
 
 const GROUPED = /(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])|(?<![\d.])[1-9]\d{0,2}(?: \d{3})+(?![\d/])/g;
+const SEGMENT = /(?<![a-zA-Z]|_\{)[A-Z]{2}(?![a-zA-Z_])/g;
 const DECIMAL = /(?:\d*\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?/gi;
 
 /** What the parser would otherwise read in a way that no one means. */
@@ -87,6 +88,8 @@ function parseInTime(latex: string): Formula | undefined {
 function clarify(text: string): string {
   let latex = text.replace(/(\d*)\.(\d*)\\overline ?\{?(\d+)\}?/g, repeatingDecimal);
   latex = latex.replace(GROUPED, (digits) => digits.replace(/\D/g, ""));
+  // A segment is one length. As products, AB·CD would be AC·BD.
+  latex = latex.replace(SEGMENT, (ends) => `\\mathrm{${Array.from(ends).sort().join("")}}`);
   for (const [pattern, meaning] of CLARIFICATIONS) latex = latex.replace(pattern, meaning);
   // Square brackets only group here, except for the degree of a root.
   latex = latex.replace(/\\sqrt ?\[[^[\]]*\]|[[\]]/g, (token) => ({ "[": "(", "]": ")" })[token] ?? token);

@@ -30,6 +30,10 @@ const OPENS_WITH_OPERATOR = new RegExp(`^(?:${OPERATOR})(?![\\d.$])|^[=<>+*/]`);
 const ENDS_WITH_OPERATOR = new RegExp(`(?:${OPERATOR}|\\\\(?:${FUNCTION_NAMES}|sqrt))$`);
 const SHORT_WORD = /^(?:st|nd|rd|th|is|so|to|of|it|he|we|be|as|at|by|on|or|up|an|if|no|do|go|me|my|us)$/;
 const EDGE_OPERATORS = /^(?:[-+−–*/×÷•] |[=>≈:#] ?)+|(?: ?[-+−–*/×÷=<>:])+$/g;
+const MODIFIER_BEFORE =
+  /\b(?:minus|twice|half of|cube root of|sqrt|ln|log|sin|cos|tan|(?<!\d )(?:less|greater) than) $/;
+const MODIFIER_AFTER =
+  /^ (?:and a half|squared|cubed|thirds?|(?:four|fif|six|seven|eigh|nin|ten)ths|(?:sin|cos|tan) \w+)\b/;
 
 /** The numbers and formulas of a text, in order, without those that are denied as in "not 5". */
 export function findMentions(text: string): Mention[] {
@@ -43,9 +47,50 @@ export function findMentions(text: string): Mention[] {
     start = end;
   }
   plainMentions(text, { start, end: text.length }, mentions);
-  return mentions
-    .filter(({ start }) => !/(?:\bnot|n't) $/.test(text.slice(Math.max(0, start - 5), start)))
+  const measures = mentions
+    .filter(({ start }) => !isDenied(text, start))
     .map((mention) => withUnit(mention, text));
+  return joined(measures, text).map((mention) => withModifiers(mention, text));
+}
+
+export function isDenied(text: string, start: number): boolean {
+  return /(?:\bnot|n't) $/.test(text.slice(Math.max(0, start - 5), start));
+}
+
+/** One value may be written in pieces: `12$\pi$`, `$2$ + $\sqrt3$`, "2 hours 30 minutes". */
+function joined(mentions: Mention[], text: string): Mention[] {
+  const wholes: Mention[] = [];
+  for (const mention of mentions) {
+    const last = wholes.at(-1);
+    const gap = text.slice(last?.end, mention.start);
+    if (last && last.text.length < 400 && arePieces(last, gap, mention)) {
+      wholes[wholes.length - 1] = { ...last, end: mention.end, text: last.text + gap + mention.text };
+    } else {
+      wholes.push(mention);
+    }
+  }
+  return wholes;
+}
+
+function arePieces(first: Mention, gap: string, second: Mention): boolean {
+  if (gap === " " && [first, second].every(({ text }) => /^[\d.]+ [a-z]+$/.test(text))) return true;
+  if (!first.isDelimited && !second.isDelimited) return false;
+  return (
+    /^ ?[+/×] ?$/.test(gap) ||
+    (/^ ?$/.test(gap) && /\d$/.test(first.text) && /^\\(?:pi|sqrt|frac)/.test(second.text))
+  );
+}
+
+/** Takes in the words without which it would be another number, as in "ln 2" and "2 and a half". */
+function withModifiers(mention: Mention, text: string): Mention {
+  const before = MODIFIER_BEFORE.exec(text.slice(Math.max(0, mention.start - 20), mention.start))?.[0] ?? "";
+  const after = MODIFIER_AFTER.exec(text.slice(mention.end, mention.end + 20))?.[0] ?? "";
+  return {
+    ...mention,
+    start: mention.start - before.length,
+    end: mention.end + after.length,
+    text: before + mention.text + after,
+  };
 }
 
 /** Whether it holds a value, as `$AB$` and `$S_1$` do not. */

@@ -54,6 +54,7 @@ const SPELLINGS: [RegExp, string][] = [
   [/\\(?:emptyset|varnothing)/g, "\\{\\}"],
   [/\\mathbb\s*\{R\}/g, "(-\\infty,\\infty)"],
   [/(?:\{\})?\^\s*(?:\{\s*(?:\\circ|°)\s*\}|\\circ)|\\degree/g, "°"],
+  [/(\d+)° ?(\d\d?)['′](?!['′\d])/g, "($1+\\frac{$2}{60})°"],
   [/\\%/g, "%"],
   [/\*\*/g, "^"],
   [/\*/g, "\\cdot "],
@@ -62,6 +63,7 @@ const SPELLINGS: [RegExp, string][] = [
   [/(\\sqrt|\^)\s*(-?\d+(?:\.\d+)?)/g, "$1{$2}"],
   [/(?<=\d)\s*\\cdot\s*I\b|(?<=\d)j\b/g, "i"],
   [/\s+/g, " "],
+  [/^ ?(?:\\text\{)?the [a-z ]+ (?:is|are)\}? ?(?=[-\d(]|\\(?:frac|sqrt|pi))/gi, ""],
 ];
 
 /** One spelling, in LaTeX, for what is written in LaTeX, Unicode or Python. Words are left in `\text{}`. */
@@ -89,11 +91,11 @@ export function normalise(answer: string): string {
   return text.replace(/^[ =]+|[ .,;]+$/g, "");
 }
 
-/** Numbers, constants and connectives are set upright too, and are not words. */
+/** Numbers, constants, variables and connectives are set upright too, and are not words. */
 function asWords(inner: string): string {
   const measure = /^\s*(-?[\d.,]+) (?!pi\b)([a-z][a-z. ]*)$/i.exec(inner);
   if (measure) return `${measure[1]}\\text{${measure[2].trim()}}`;
-  const isMaths = /[\d\\]|\b(?:and|or)\b|^\W*[ei]?\W*$/.test(inner);
+  const isMaths = /[\d\\]|\b(?:and|or)\b|^\W*[ei]?\W*$|^(?:[abknp-rx-zR]|(?![AP]M)[A-Z]{2})$/.test(inner);
   return isMaths ? ` ${inner} ` : `\\text{${inner.replaceAll("~", " ").trim()}}`;
 }
 

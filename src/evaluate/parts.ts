@@ -2,12 +2,22 @@ import { splitItems } from "./answer.js";
 import { LONGEST_FORMULA, normalise } from "./notation.js";
 
 const TAGGED = /<(\d\d?)>((?:(?!<\/?\d\d?>).)*)<\/\1>/gs;
-const NUMBERED = /(?:^|[,;] ?| )(?:\\text\{)?\((\d|[a-h])\)\}?[.:]? ?(?=\S)/g;
+const NUMBERED = /(?:^|[,;]\s?|\s)(?:\\text\{)?\((\d|[a-h])\)\}?[.:]? ?(?=\S)/g;
 
 /** The parts of `<1>5 cm</1><2>10 cm</2>`, by their numbers. Of two with one number, the later counts. */
 export function taggedParts(text: string): string[] {
   const parts = new Map([...text.matchAll(TAGGED)].map(([, number, part]) => [Number(number), part.trim()]));
   return Array.from({ length: Math.max(0, ...parts.keys()) }, (_, index) => parts.get(index + 1) ?? "");
+}
+
+/** The parts of `(1) 5; (2) 10`, by their numbers, if it has two or more and nothing before them. */
+export function numberedParts(text: string): string[] {
+  const [before, ...pieces] = text.split(NUMBERED);
+  const labels = pieces.filter((_, index) => index % 2 === 0);
+  const order = labels.toSorted();
+  const isCounted = ["123456789", "abcdefgh"].some((series) => series.startsWith(order.join("")));
+  if (before !== "" || labels.length < 2 || !isCounted) return [];
+  return order.map((label) => pieces[2 * labels.indexOf(label) + 1]);
 }
 
 export function withTags(parts: readonly string[]): string {
@@ -22,8 +32,6 @@ export function partsOf(answer: string, count: number): string[] | undefined {
   if (answer.length > LONGEST_FORMULA) return undefined;
 
   const text = normalise(answer);
-  const [before, ...pieces] = text.split(NUMBERED);
-  const numbered = before === "" ? pieces.filter((_, index) => index % 2 === 1) : [];
-  const readings = [numbered, text.split(";"), splitItems(text, true), splitItems(text, false)];
+  const readings = [numberedParts(text), text.split(";"), splitItems(text, true), splitItems(text, false)];
   return readings.find((parts) => parts.length === count);
 }

@@ -12,13 +12,15 @@ export interface Prose {
 const OUTPUT_ELEMENT = /<(output|interpreter|tool_response)>((?:(?!<\1>).)*?)<\/\1>/gs;
 const PROSE_FENCE = /^[`~]+ *(?:text|plaintext|latex|tex|math|markdown|json)?\s*$/i;
 const OUTPUT_FENCE = /^[`~]+ *(?:outputs?|stdout|result)\s*$/i;
-/** Step markers, GSM8K's calculator calls, Asymptote figures and special tokens: their numbers are no answer. */
+/** Step markers, GSM8K's calculator calls, precisions, Asymptote figures and special tokens: their numbers are no answer. */
 const CLUTTER =
-  /\bstep(?:_code)?[ _]?\d+|<<[^<>\n]{1,200}>>|\[asy\].{0,5000}?\[\/asy\]|<\|\w{1,30}\|>|<image ?\d*>/gis;
+  /\bstep(?:_code)?[ _]?\d+|\bto \d (?:decimal places?|significant \w+)|<<[^<>\n]{1,200}>>|\[asy\].{0,5000}?\[\/asy\]|<\|\w{1,30}\|>|<image ?\d*>/gis;
 
 /** Signs that are written in words or letters, without which a number would be read as another. */
 const SIGNS: [RegExp, string][] = [
   [/\bnegative (?=\d)/gi, "-"],
+  [/(?<=\bis )[-−] (?=\d)/g, "-"],
+  [/(?<=\d) : (?=\d)/g, ":"],
   [/\bsquare root of (?=\d)/gi, "√"],
   [/(?<=\d) x (?=\d)/g, " × "],
 ];

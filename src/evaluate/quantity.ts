@@ -3,14 +3,13 @@ import Fraction from "fraction.js";
 import { approximate, divide, isExact, isInteger, isKnown, multiply, type Value } from "./arithmetic.js";
 import { type Formula, parseFormula } from "./formula.js";
 import { distance, identical, NOISE } from "./identity.js";
-import { readMeasure } from "./units.js";
+import { type Measure, readMeasure } from "./units.js";
 import { valueAt, variablesOf } from "./valuation.js";
 
 /** One number or expression, with its unit. */
-export interface Quantity {
+export interface Quantity extends Omit<Measure, "amount"> {
   kind: "quantity";
   formula: Formula;
-  unit?: string;
   /** Where it is written as one decimal: its significant digits, and the size of its last one. */
   decimal?: { digits: number; place: number };
   /** Whether a decimal occurs in it, so that it may carry float noise. */
@@ -19,18 +18,26 @@ export interface Quantity {
 
 const DECIMAL = /^[-+]? ?([\d,]*)\.(\d+)(?:e([-+]?\d+)| ?\\cdot ?10\^\{(-?\d+)\})?$/i;
 
+/** As products, "east" would be "seat", and IV would be VI. */
+const WORDS = /^(?:[a-z]{3,}|no|I[VX]|[VX]I)$|[a-z]{5}|[a-z]{2} [a-z]{2}/i;
+
 /** The fewest significant digits that make a decimal stand for the value that it rounds. */
 const ROUNDED_DIGITS = 3;
 /** A decimal with this many digits is a program's output, and stands for an exact value. */
 const FLOAT_DIGITS = 12;
 
 export function readQuantity(text: string): Quantity | undefined {
-  const { amount, unit } = readMeasure(text);
-  // Otherwise "east" and "seat" would be the same product.
-  const hasWords = /^[a-z]{3,}$|[a-z]{5}|[a-z]{2} [a-z]{2}/i.test(amount.replace(/\\[a-z]+/gi, "\\"));
-  const formula = hasWords ? undefined : parseFormula(amount);
+  const { amount, ...measure } = readMeasure(text);
+  const isText = WORDS.test(amount.replace(/\\[a-z]+/gi, "\\")) || isRangeOrDate(amount);
+  const formula = isText ? undefined : parseFormula(amount);
   if (formula === undefined) return undefined;
-  return { kind: "quantity", formula, unit, decimal: decimalOf(amount), isFloat: /\.\d/.test(amount) };
+  return { kind: "quantity", formula, ...measure, decimal: decimalOf(amount), isFloat: /\.\d/.test(amount) };
+}
+
+/** `10-15` is not `5-10`, though both come to -5. */
+function isRangeOrDate(amount: string): boolean {
+  const range = /^(\d+)-(\d+)$/.exec(amount);
+  return range ? Number(range[1]) < Number(range[2]) : /^\d+([-/])\d+\1\d+$/.test(amount);
 }
 
 export function isConstant({ formula }: Quantity): boolean {
@@ -38,6 +45,7 @@ export function isConstant({ formula }: Quantity): boolean {
 }
 
 export function sameQuantity(prediction: Quantity, reference: Quantity): boolean {
+  if (prediction.sense && reference.sense && prediction.sense !== reference.sense) return false;
   const units = [prediction.unit, reference.unit];
   const isAngle = units.includes("°") && units.includes("rad");
   if (prediction.unit && reference.unit && prediction.unit !== reference.unit && !isAngle) return false;

@@ -1,7 +1,9 @@
 import type { BlockResult } from "../sandbox/results.js";
+import { spelling } from "../traces/fields.js";
 import { findSpans } from "../traces/sites.js";
 import type { Trace } from "../traces/trace.js";
 import type { Executed } from "../sandbox/executed.js";
+import { lettersOf } from "./choices.js";
 import {
   type FinalAnswer,
   finalAnswer,
@@ -14,7 +16,11 @@ import { sameAnswer } from "./same-answer.js";
 import { topicOf } from "./topics.js";
 
 export type Unscored =
-  "no question or response" | "no reference answer" | "program not executed" | "skipped by generate";
+  | "no question or response"
+  | "no reference answer"
+  | "reference is no option"
+  | "program not executed"
+  | "skipped by generate";
 
 /** One line of `scores.jsonl`. */
 export interface Score {
@@ -63,13 +69,15 @@ export function scoreTrace(record: Trace, file: ScoredFile): Score {
   const { trace, response = "", answer, options, labels } = record;
   const { blocks } = findSpans(response);
   const results = file.executed?.(trace, blocks);
-  const truncated = labels.truncated === true;
+  const truncated = isTruncated(record);
   const isMissing = answer === undefined || MISSING.test(answer.trim());
   const reference = isMissing ? undefined : referenceAnswer(answer, options);
   const parts = taggedParts(reference ?? "").length || 1;
-  const prediction =
-    finalAnswer(response, { options, parts, truncated, code: blocks }) ??
-    (truncated ? undefined : executedAnswer(results?.at(-1)));
+  const written = finalAnswer(response, { options, parts, truncated, code: blocks });
+  // A number in the words that introduce a program is not its result.
+  const isIntroduction = written?.origin === "last-value" && !/\d/.test(response.slice(blocks.at(-1)?.end));
+  const computed = truncated ? undefined : executedAnswer(results?.at(-1));
+  const prediction = isIntroduction ? (computed ?? written) : (written ?? computed);
 
   const unscored = whyUnscored(record, reference, file);
   const isScored = reference !== undefined && unscored === null;
@@ -92,16 +100,34 @@ export function scoreTrace(record: Trace, file: ScoredFile): Score {
   };
 }
 
+/** As `generate` marks it, as a spreadsheet saves that, or as servers do. */
+function isTruncated({ labels }: Trace): boolean {
+  return Object.entries(labels).some(([name, value]) =>
+    /^(?:truncated=(?:true|1)|finish_reason=length)$/i.test(
+      `${spelling(name)}=${JSON.stringify(value).replaceAll('"', "")}`,
+    ),
+  );
+}
+
 function whyUnscored(record: Trace, reference: string | undefined, file: ScoredFile): Unscored | null {
   if (record.question === "" && record.response === undefined) return "no question or response";
   if (record.response === undefined && typeof record.labels.skipped === "string")
     return "skipped by generate";
   if (reference === undefined) return "no reference answer";
+  if (!isAmongOptions(reference, record.options)) return "reference is no option";
   return file.isCode && !file.executed ? "program not executed" : null;
+}
+
+/** An option's index, which may count from 0 or from 1, would make every right letter wrong. */
+function isAmongOptions(reference: string, options: readonly string[]): boolean {
+  const couldBeIndex = options.length > 0 && /^\d$/.test(reference) && Number(reference) <= options.length;
+  return !couldBeIndex || lettersOf(reference, options).length > 0;
 }
 
 function executedAnswer(result: BlockResult | undefined): FinalAnswer | undefined {
   if (!result?.ok) return undefined;
-  const text = printedAnswer(result.value?.replace(/\s*\n\s*/g, " ") ?? "") ?? printedAnswer(result.stdout);
+  // `plt.axis("equal")` has a value too.
+  const value = result.images.length > 0 && /^\(/.test(result.value ?? "") ? null : result.value;
+  const text = printedAnswer(value?.replace(/\s*\n\s*/g, " ") ?? "") ?? printedAnswer(result.stdout);
   return text === undefined ? undefined : { text, origin: "execution" };
 }

@@ -21,6 +21,11 @@ const UNITS: Record<string, string> = {
   oz: "ounces?",
   ml: "millilit(?:er|re)s?",
   l: "lit(?:er|re)s?",
+  gal: "gallons?",
+  N: "newtons?",
+  J: "joules?",
+  W: "watts?",
+  kW: "kilowatts?",
   s: "secs|seconds?",
   min: "mins|minutes?",
   h: "hrs?|hours?",
@@ -44,11 +49,27 @@ const SCALES: Partial<Record<string, number>> = {
   million: 6,
   billion: 9,
   trillion: 12,
+  万: 4,
+  亿: 8,
 };
+
+/** Words that say which way an amount goes, or on which scale, with their other spellings. */
+const SENSES = [
+  /increase|gain|profit|\bup\b|above/i,
+  /decrease|loss|\bdown\b|below/i,
+  /north/i,
+  /south/i,
+  /east/i,
+  /west/i,
+  /\bclockwise/i,
+  /counter|anti/i,
+  /\bC\b|[cC]elsius/,
+  /\bF\b|[fF]ahrenheit/,
+];
 
 /** Words that change what the number before them means, and so cannot be dropped like "apples". */
 const QUALIFIER =
-  /\b(?:not?|or|and|more|less|fewer|least|most|than|plus|minus|over|root|factorial|dozens?|half|halves|thirds?|(?:four|fif|six|seven|eigh|nin|ten)ths?|wrong|incorrect)\b|^(?:squared|cubed)$/i;
+  /\b(?:not?|or|and|more|less|fewer|least|most|than|plus|minus|over|root|factorial|dozens?|half|halves|thirds?|(?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)ths?|below zero|wrong|incorrect)\b|^(?:squared|cubed)$/i;
 
 const TAIL =
   /(?:\\text\{[^{}]*\}|[°%]|(?<![\\\p{L}])\p{L}[\p{L}.]*)(?:\\text\{[^{}]*\}|\^\{[23]\}|[\p{L}°%/. -])*$/u;
@@ -58,6 +79,8 @@ export interface Measure {
   amount: string;
   /** Such as `cm^2`, `°`, `%` or `base 8`; missing where there is none, or only a noun. */
   unit?: string;
+  /** Which of the senses its words have, so that "5 km east" is not "5 km west". */
+  sense?: string;
 }
 
 /** Parts a normalised answer from the unit or noun that follows it. */
@@ -69,11 +92,12 @@ export function readMeasure(text: string): Measure {
   if (start === undefined) return { amount: text };
   const amount = text.slice(0, start).trim();
   const tail = withoutTextCommands(text.slice(start)).replace(/\s+/g, " ");
-  const [first, ...rest] = tail.split(" ");
-  const scale = SCALES[first.toLowerCase()];
+  const [first, ...rest] = tail.split(/ |(?<=^[万亿])/);
+  const scale = SCALES[first.toLowerCase().replace(/s$/, "")];
+  const sense = SENSES.filter((pattern) => pattern.test(tail)).join();
   return scale === undefined
-    ? { amount, unit: unitOf(tail) }
-    : { amount: `(${amount})\\cdot 10^{${scale}}`, unit: unitOf(rest.join(" ")) };
+    ? { amount, unit: unitOf(tail), sense }
+    : { amount: `(${amount})\\cdot 10^{${scale}}`, unit: unitOf(rest.join(" ")), sense };
 }
 
 function tailStart(text: string): number | undefined {

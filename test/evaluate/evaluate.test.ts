@@ -80,6 +80,18 @@ test("a table's gaps and totals are unscored, and doubtful references are pointe
   expect(page).toContain("1 record (words) wrong against a reference that could only be compared as text");
 });
 
+test("a cut-off response is known however its mark is spelled", async () => {
+  const marks = [
+    { Truncated: true },
+    { truncated: "True" },
+    { truncated: 1 },
+    { finish_reason: "length" },
+    { truncated: 0 },
+  ];
+  const { scores } = await run(marks.map((mark) => ({ response: "We have 4 and", answer: 4, ...mark })));
+  expect(scores.map(({ correct }) => correct)).toEqual([false, false, false, false, true]);
+});
+
 const WITH_CODE = [
   { id: "a", response: `${python("x = 1")}${python("y = x")}\\boxed{1}`, answer: 1 },
   { id: "b", response: `${python("x = 2")}${python("y = z")}\\boxed{1}`, answer: 1 },
@@ -140,6 +152,37 @@ test("a bare program's answer is what it computed, never a number in it", async 
     ans_acc: { value: null, n: 0 },
     unscored: 4,
   });
+});
+
+test("a program's result comes before a number that introduces it, and after one that follows it", async () => {
+  const responses = [
+    `We need 2 steps.\n${python("f()")}`,
+    `${python("f()")}So there are 7.`,
+    `It is 7.\n${python("f()")}`,
+  ];
+  const outcomes = [
+    { value: "6" },
+    { value: "6" },
+    { value: "(0.0, 1.0, 0.0, 1.0)", images: ["images/a.png"] },
+  ];
+  const { scores } = await run(
+    responses.map((response) => ({ response, answer: 6 })),
+    {
+      executed: executed(
+        outcomes.map((outcome, index) => ({ trace: String(index + 1), code: "f()", ...outcome })),
+      ),
+    },
+  );
+  expect(scores.map(({ prediction }) => prediction)).toEqual(["6", "7", "7"]);
+});
+
+test("an answer that is an option's index is not scored as a value", async () => {
+  const { scores, page } = await run([
+    { response: "\\boxed{B}", options: ["10", "12"], answer: 1 },
+    { response: "\\boxed{B}", options: ["10", "1"], answer: 1 },
+  ]);
+  expect(scores.map(({ correct }) => correct)).toEqual([null, true]);
+  expect(page).toContain("1 record (1) unscored: reference is no option");
 });
 
 test("options and parts come from the joined problems", async () => {

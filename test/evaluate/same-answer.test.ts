@@ -159,6 +159,35 @@ const POLICIES = {
     33\frac13\% == 1/3
     101_2 == 101_{2}
     101_2 =/= 101_3`,
+  "words after a number": cases`
+    5\text{ km east} =/= 5\text{ km west}
+    5\text{ km east} == 5 km
+    20\% \text{ increase} =/= 20\% \text{ decrease}
+    90^\circ \text{ clockwise} =/= 90^\circ \text{ counterclockwise}
+    30^\circ\text{C} =/= 30^\circ\text{F}
+    5\text{ N} =/= 5\text{ J}
+    5 gallons =/= 5 liters
+    5\text{ hundredths} =/= 5
+    5 millions == 5000000
+    5万 == 50000
+    3\mathrm{x} =/= 3
+    2\mathrm{R} == 2R`,
+  geometry: cases`
+    AB == BA
+    AB \cdot CD =/= AC \cdot BD
+    AB \cdot CD == DC \cdot BA
+    \frac{AB}{AC} =/= \frac{BD}{CD}
+    \frac{AD}{DB} = \frac{AE}{EC} =/= \frac{AF}{FB} = \frac{AE}{EC}
+    2\mathrm{AB} =/= 2\mathrm{CD}
+    2\mathrm{AB} == 2AB
+    \angle ABC = 30^\circ == \angle CBA = 30^\circ
+    \angle ABC = 30^\circ =/= \angle BAC = 30^\circ
+    (180 - 2x)^\circ == 180^\circ - 2x
+    90^\circ - \alpha =/= 90^\circ + \alpha
+    30^\circ 15' == 30.25°
+    \text{The area is } 25 == 25
+    5 == The length of AB is 5 cm.
+    5 =/= The length is not 5`,
   expressions: cases`
     (x+1)^2 == x^2+2x+1
     (x+1)^2 =/= x^2+1
@@ -250,12 +279,22 @@ const POLICIES = {
     2:4 == 1:2
     1:2 == \frac12
     1:2 =/= 2:1
+    1, 2 =/= [1, 2]
+    1 \text{ and } 2 =/= 1 < x < 2
+    x=1 \text{ or } x=2 =/= (1, 2)
+    (1, 2) =/= x=1, x=2
+    x=3, y=3 =/= 3
+    x > 1 \text{ and } x \ne 2 =/= x > 1 \text{ or } x \ne 2
+    10-15 =/= 5-10
+    1/2/2020 =/= 2/4/2020
     4:30 =/= 2:15`,
   words: cases`
     \text{East} == east
     seat =/= east
     Yes. == \textbf{yes}
     ACB =/= ABC
+    IV =/= VI
+    \text{No} == no
     not even =/= even
     \textbf{(C)} == C
     (C)\ 12 == \text{C}
@@ -269,6 +308,8 @@ const POLICIES = {
     10, 5 =/= <1>5</1><2>10</2>
     10 =/= <1>5</1><2>10</2>
     (1) 5; (2) 10 == <1>5</1><2>10</2>
+    (2) 5; (1) 10 =/= <1>5</1><2>10</2>
+    (2) 10; (1) 5 == <1>5</1><2>10</2>
     1, 2; (3, 4) == <1>2, 1</1><2>(3,4)</2>
     5 == <1>5 cm</1>
     <1>x<3</1><2>x>4</2> == <1>3>x</1><2>4<x</2>`,
@@ -295,6 +336,11 @@ describe("options", () => {
     (B) 30 =/= B
     (A) 45 =/= B
     A or B =/= B
+    (A) 30 or (B) 45 =/= A
+    A. 30 B. 45 C. 0.5 =/= A
+    B (45°) == B
+    A (45°) =/= B
+    It is not (B) =/= B
     C and A == AC
     A =/= AC
     60 =/= B`)("%s %s %s", (prediction, sign, reference) => {
