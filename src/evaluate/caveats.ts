@@ -23,6 +23,9 @@ export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
   );
   const truncated = own.filter((score) => score.truncated);
   const unanswered = own.filter(({ correct, prediction }) => correct !== null && prediction === null);
+  const unrun = unanswered.filter(
+    (score) => score.blocks > 0 && score.blocks_ok === null && !score.truncated,
+  );
   const wrong = own.filter(({ correct, prediction }) => correct === false && prediction !== null);
   const [european, verbal] = [wrong.filter(needsDecimalComma), wrong.filter(wasComparedAsText)];
   const [traces, problems] = [true, "problem"].map(
@@ -34,6 +37,8 @@ export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
     ...unscored,
     truncated.length > 0 && `${listed(truncated)} cut off by the token limit`,
     unanswered.length > 0 && `${listed(unanswered)} counted as wrong for giving no answer`,
+    unrun.length > 0 &&
+      `${listed(unrun)} with code that may compute the answer; ${ADVICE["program not executed"]}`,
     file.last_value > 0 &&
       `${counted(file.last_value, "record")} graded on the last value, with no answer marked`,
     european.length > 0 &&

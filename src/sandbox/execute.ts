@@ -83,6 +83,8 @@ export async function execute(options: ExecuteOptions, progress: Progress = sile
   };
   progress.note(summarise(execution));
   reportOwnFaults(results, progress);
+  if (result !== undefined && results.every(({ value }) => value === null))
+    progress.note(`No block left a value in ${result}. Check --result.`);
   return execution;
 }
 

@@ -17,7 +17,13 @@ export const generateOptionsSchema = readOptionsSchema
     /** The problems. */
     data: z.string().min(1),
     /** The JSON Lines file to write. */
-    out: z.string().min(1),
+    out: z
+      .string()
+      .min(1)
+      .refine(
+        (path) => !/\.(csv|tsv|parquet)$/i.test(path),
+        "generate writes JSON Lines; end the name in .jsonl",
+      ),
     method: z.enum(METHODS).default("interleaved"),
     /** A text file to use in place of the method's prompt, with `{question}` where the problem goes. */
     prompt: z.string().min(1).optional(),

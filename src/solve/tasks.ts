@@ -124,7 +124,8 @@ export function recordOf(
     // The problem is still synthetic, but the trace no longer is.
     ...(trace.labels.synthetic === true && { synthetic: "problem" }),
     model: model.name,
-    method: settings.method,
+    // A continued answer keeps its prompt.
+    method: (settings.continue && trace.generation ? trace.labels.method : undefined) ?? settings.method,
     ...(settings.samples > 1 && { sample }),
     ...answer,
   };

@@ -176,6 +176,11 @@ test("a program's result comes before a number that introduces it, and after one
   expect(scores.map(({ prediction }) => prediction)).toEqual(["6", "7", "7"]);
 });
 
+test("a response that is only code is said to need executing", async () => {
+  const { page } = await run([{ response: python("print(6)"), answer: 6 }]);
+  expect(page).toContain("1 record (1) with code that may compute the answer; run execute");
+});
+
 test("an answer that is an option's index is not scored as a value", async () => {
   const { scores, page } = await run([
     { response: "\\boxed{B}", options: ["10", "12"], answer: 1 },

@@ -131,3 +131,12 @@ test("failures from a missing module or a limit are named apart from the code's 
     "Failures that may be the sandbox's doing: no module shapely (2 blocks), the output limit (1 block).",
   );
 });
+
+test("a result variable that no block sets is pointed out", async () => {
+  const note = vi.fn();
+  await execute(
+    { data: writeLines([record("a", "ans = 1")]), out: scratch(), result: "answer" },
+    { ...silent, note },
+  );
+  expect(note).toHaveBeenLastCalledWith("No block left a value in answer. Check --result.");
+});

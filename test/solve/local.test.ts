@@ -205,3 +205,13 @@ describe("extract", () => {
     }
   });
 });
+
+test("a continued answer keeps the method that it was begun with", async () => {
+  const begun = await generated({ method: "text-only", maxTokens: 1 });
+  const { records } = await generated({ data: begun.path, continue: true, maxTokens: 1 });
+  expect(new Set(records.map(({ method }) => method))).toEqual(new Set(["text-only"]));
+});
+
+test("an output that would be read back as a table is refused before any work", async () => {
+  await expect(generated({ out: join(scratch(), "traces.csv") })).rejects.toThrow(/end the name in .jsonl/);
+});
