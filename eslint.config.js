@@ -10,7 +10,7 @@ const mayImport = {
   graph: [],
   vision: ["checkpoint", "formats"],
   architectures: ["checkpoint", "formats", "graph", "vision"],
-  runner: ["architectures", "checkpoint", "formats", "graph", "numerics", "vision"],
+  runner: ["architectures", "checkpoint", "formats", "graph", "numerics", "traces", "vision"],
   store: ["formats", "traces"],
   numerics: ["graph"],
   samples: ["numerics"],

@@ -6,6 +6,7 @@ the ones and zeros of a fresh model would hide a tensor that is never applied.
 
 import json
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,23 @@ LLAMA_LIKE = {
     "num_key_value_heads": 2,
     "max_position_embeddings": 1024,
     "tie_word_embeddings": True,
+}
+GEMMA = LLAMA_LIKE | {
+    "head_dim": 16,
+    "query_pre_attn_scalar": 24,
+    "sliding_window": 20,
+    "layer_types": ["sliding_attention", "full_attention", "sliding_attention"],
+}
+QWEN3_5 = LLAMA_LIKE | {
+    "head_dim": 32,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "layer_types": ["linear_attention", "linear_attention", "full_attention"],
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 12,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+    "rope_parameters": {"rope_theta": 500.0, "partial_rotary_factor": 0.5, "mrope_section": [4, 2, 2]},
 }
 GPT2 = {"n_embd": 32, "n_layer": 3, "n_head": 2, "n_inner": 48}
 
@@ -90,13 +108,24 @@ CASES = {
     "qwen3": Case(
         "qwen3", LLAMA_LIKE | {"head_dim": 16, "rope_parameters": YARN}, tokenizer="nfc", template=CHAT_ML
     ),
+    "gemma3": Case(
+        "gemma3_text",
+        GEMMA,
+        template=WITH_BOS,
+        old_rope={
+            "rope_theta": 5000.0,
+            "rope_local_base_freq": 100.0,
+            "rope_scaling": {"rope_type": "linear", "factor": 8.0},
+        },
+    ),
+    "qwen3_5-text": Case("qwen3_5_text", QWEN3_5, tokenizer="nfc", template=CHAT_ML),
     "gpt2": Case("gpt2", GPT2 | {"n_positions": 512, "scale_attn_by_inverse_layer_idx": True}, torch.float32),
 }
 
 
-def train_tokenizer(kind: str) -> Tokenizer:
+def train_tokenizer(kind: str, more: Sequence[str] = ()) -> Tokenizer:
     """`bytes` is like Llama 3's, `nfc` like Qwen's, and `pieces` like Mistral's."""
-    special = ["<s>", "</s>", "<|im_start|>", "<|im_end|>"]
+    special = ["<s>", "</s>", "<|im_start|>", "<|im_end|>", *more]
     texts = [record["question"] + record["response"] for record in RECORDS]
     if kind == "pieces":
         tokenizer = Tokenizer(models.BPE(byte_fallback=True))
@@ -131,15 +160,19 @@ def train_tokenizer(kind: str) -> Tokenizer:
     return tokenizer
 
 
+def randomise(model: torch.nn.Module) -> None:
+    for name, parameter in model.named_parameters():
+        is_scale = parameter.dim() == 1 and name.endswith("weight")
+        torch.nn.init.normal_(parameter, mean=float(is_scale), std=0.2)
+
+
 def save_checkpoint(folder: Path, case: Case) -> None:
     torch.manual_seed(0)
     config = AutoConfig.for_model(
         case.model_type, vocab_size=VOCABULARY, bos_token_id=0, eos_token_id=1, **case.config
     )
     model = AutoModelForCausalLM.from_config(config)
-    for name, parameter in model.named_parameters():
-        is_scale = parameter.dim() == 1 and name.endswith("weight")
-        torch.nn.init.normal_(parameter, mean=float(is_scale), std=0.2)
+    randomise(model)
     model.to(case.dtype).save_pretrained(folder, max_shard_size=case.shard_size)
     (folder / "generation_config.json").unlink()
     if case.old_rope:
@@ -160,17 +193,16 @@ def save_checkpoint(folder: Path, case: Case) -> None:
 def greedy(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, prompt: str) -> list[int]:
     """The prompt's ids and up to 48 more, without the end token."""
     ids = tokenizer(prompt, add_special_tokens=not tokenizer.chat_template).input_ids
-    output = model.generate(torch.tensor([ids]), do_sample=False, max_new_tokens=48)[0].tolist()
+    # Without a mask, one is guessed from the padding token, which here may be BOS.
+    inputs = {"input_ids": torch.tensor([ids]), "attention_mask": torch.ones(1, len(ids), dtype=torch.long)}
+    output = model.generate(**inputs, do_sample=False, max_new_tokens=48)[0].tolist()
     return output[:-1] if output[-1] == tokenizer.eos_token_id else output
 
 
-def save_states(
-    checkpoint: str, tokenizer: PreTrainedTokenizerFast, path: Path, kept: int, traces: int
-) -> None:
+def save_states(model: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, path: Path, kept: int) -> None:
     """For each record: all token ids, `kept` evenly spread positions, and [layers, positions, hidden]."""
-    model = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32).eval()
     tensors, metadata = {}, {}
-    for record in RECORDS[:traces]:
+    for record in RECORDS:
         if tokenizer.chat_template:
             messages = [{"role": "user", "content": record["question"]}]
             prompt = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
@@ -190,6 +222,10 @@ def save_states(
     save_file(tensors, path, {"traces": json.dumps(metadata)})
 
 
+def load(checkpoint: str | Path) -> PreTrainedModel:
+    return AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32).eval()
+
+
 def main() -> None:
     for name, case in CASES.items():
         folder = FIXTURES / "checkpoints" / name
@@ -197,10 +233,10 @@ def main() -> None:
         save_checkpoint(folder, case)
         # AutoTokenizer would swap in the family's own pre-tokenizer, whatever tokenizer.json says.
         tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
-        save_states(str(folder), tokenizer, folder / "expected.safetensors", kept=16, traces=len(RECORDS))
+        save_states(load(folder), tokenizer, folder / "expected.safetensors", kept=16)
     for name in REAL:
         path = FIXTURES / "real" / f"{name.split('/')[1]}.safetensors"
-        save_states(name, AutoTokenizer.from_pretrained(name), path, kept=2, traces=3)
+        save_states(load(name), AutoTokenizer.from_pretrained(name), path, kept=2)
 
 
 if __name__ == "__main__":

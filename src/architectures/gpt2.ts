@@ -4,8 +4,8 @@ import type { Weights } from "../checkpoint/weights.js";
 import { causalAttention } from "../graph/attention.js";
 import type { Value } from "../graph/builder.js";
 import { activate, layerNorm } from "../graph/layers.js";
-import type { Network } from "../graph/network.js";
-import { activation, type Architecture, count, type Family, languageHead } from "./architecture.js";
+import type { Network, Place } from "../graph/network.js";
+import { activation, type Architecture, count, type Family } from "./architecture.js";
 
 const fields = z.object({
   vocab_size: count,
@@ -24,7 +24,7 @@ const fields = z.object({
 
 /** GPT-2's linear layer, whose weight is stored as [inputs, outputs]. */
 function conv1d(net: Network, x: Value, name: string, inputs: number, outputs: number): Value {
-  const product = net.op("MatMul", [x, net.weight(`${name}.weight`, [inputs, outputs])]);
+  const product = net.op("MatMul", [x, net.weight(`${name}.weight`, [inputs, outputs], true)]);
   return net.op("Add", [product, net.weight(`${name}.bias`, [outputs])]);
 }
 
@@ -35,7 +35,7 @@ function describe(config: z.output<typeof fields>): Architecture {
 
   function attention(net: Network, x: Value, index: number): Value {
     const packed = conv1d(net, x, `h.${index}.attn.c_attn`, hidden, 3 * hidden);
-    const [query, key, value] = net.opWithOutputs(3, "Split", [packed], { axis: -1, num_outputs: 3 });
+    const [query, key, value] = net.split(packed, [hidden, hidden, hidden]);
     const scale =
       (config.scale_attn_weights ? headSize ** -0.5 : 1) /
       (config.scale_attn_by_inverse_layer_idx ? index + 1 : 1);
@@ -68,20 +68,27 @@ function describe(config: z.output<typeof fields>): Architecture {
     return net.op("Add", [h, mlp(net, layerNorm(net, h, `h.${index}.ln_2`, hidden, epsilon), index)]);
   }
 
-  function embed(weights: Weights, ids: readonly number[], positions: readonly number[]): Float32Array {
-    const places = weights.rows("wpe.weight", [config.n_positions, hidden], positions);
-    return weights.rows("wte.weight", [config.vocab_size, hidden], ids).map((value, i) => value + places[i]);
+  function embed(weights: Weights, ids: readonly number[], places: readonly Place[]): Float32Array {
+    const positions = weights.rows(
+      "wpe.weight",
+      [config.n_positions, hidden],
+      places.map(([time]) => time),
+    );
+    return weights
+      .rows("wte.weight", [config.vocab_size, hidden], ids)
+      .map((value, i) => value + positions[i]);
   }
 
   return {
     config,
     hidden,
     blocks: config.n_layer,
+    vocabulary: config.vocab_size,
     context: config.n_positions,
     embed,
     block,
     finalNorm: (net, x) => layerNorm(net, x, "ln_f", hidden, epsilon),
-    head: languageHead("wte", [config.vocab_size, hidden], config.tie_word_embeddings),
+    tiedHead: config.tie_word_embeddings ? "wte" : undefined,
     // Older checkpoints also store the causal mask.
     blockTensors: /^h\.(?!\d+\.attn\.(masked_)?bias$)/,
   };

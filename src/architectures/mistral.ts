@@ -5,6 +5,7 @@ import { llamaFields, llamaLike } from "./llama.js";
 
 export const mistral: Family = llamaFields
   .extend({
+    intermediate_size: count.default(14_336),
     num_key_value_heads: count.nullable().default(8),
     max_position_embeddings: count.default(131_072),
     sliding_window: count.nullable().default(4096),

@@ -4,6 +4,8 @@ import { count, type Family } from "./architecture.js";
 import { llamaFields, llamaLike } from "./llama.js";
 
 export const qwenFields = llamaFields.extend({
+  vocab_size: count.default(151_936),
+  intermediate_size: count.default(22_016),
   num_key_value_heads: count.nullable().default(32),
   max_position_embeddings: count.default(32_768),
   use_sliding_window: z.boolean().default(false),

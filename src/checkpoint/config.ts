@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { InputError } from "../errors.js";
 import { readJson } from "../formats/schema.js";
 import { requiredFile, type Source } from "./source.js";
 
@@ -9,7 +8,10 @@ export const NOT_IMPLEMENTED = "Stepscope does not implement that";
 /** What no family may have. Each architecture checks its own fields. */
 const configSchema = z
   .object({
-    model_type: z.string(),
+    model_type: z.string().refine((type) => type !== "internvl_chat", {
+      error:
+        "this is InternVL's own format; use the same checkpoint in transformers' format, whose name ends in \"-HF\"",
+    }),
     quantization_config: z
       .null("quantised weights are not supported; use a bf16, f16 or f32 copy")
       .optional(),
@@ -27,12 +29,6 @@ const configSchema = z
 export type Config = z.output<typeof configSchema>;
 
 export async function readConfig(source: Source): Promise<Config> {
-  if (source.files.includes("adapter_config.json")) {
-    throw new InputError(
-      `${source.name} holds a PEFT adapter, which Stepscope cannot apply. ` +
-        "Merge it into its base (merge_and_unload) and give that folder.",
-    );
-  }
   const advice = "Name a checkpoint as transformers saves it.";
   return readJson(await requiredFile(source, "config.json", advice), configSchema);
 }

@@ -12,14 +12,16 @@ const endsSchema = z.object({ eos_token_id: z.union([z.int(), z.array(z.int())])
  */
 export async function readEndTokens({
   source,
+  vocabulary,
   config,
   tokenizer,
   template,
 }: Checkpoint): Promise<Set<number>> {
   const path = await optionalFile(source, "generation_config.json");
   const generation = path === undefined ? {} : await readJson(path, endsSchema);
-  const configured = generation.eos_token_id ?? validate(endsSchema, config, source.name).eos_token_id ?? [];
-  const named = [(await readSpecialTokens(source)).eos_token, template.endToken];
+  const own = validate(endsSchema.extend({ text_config: endsSchema.optional() }), config, source.name);
+  const configured = generation.eos_token_id ?? own.eos_token_id ?? own.text_config?.eos_token_id ?? [];
+  const named = [(await readSpecialTokens(vocabulary)).eos_token, template.endToken];
   return new Set(
     [configured, ...named.map((token) => (token === undefined ? [] : (tokenizer.idOf(token) ?? [])))].flat(),
   );

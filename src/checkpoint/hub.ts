@@ -20,6 +20,8 @@ const SMALL_FILES = [
   "special_tokens_map.json",
   "chat_template.jinja",
   "chat_template.json",
+  "preprocessor_config.json",
+  "processor_config.json",
 ];
 
 const COMMIT = /^[0-9a-f]{40}$/;

@@ -9,13 +9,18 @@ import { readText } from "../text.js";
 import { openSource, optionalFile, type Source } from "./source.js";
 import { readSpecialTokens, readTokenizerConfig } from "./tokenizer-config.js";
 
+/** A user's message: text, or pieces of text and images, each as the text that stands for it without a template. */
+export type Message = string | (string | { image: string })[];
+
 export interface PromptTemplate {
   /** Where the chat template came from; null where there is none. */
   origin: string | null;
   /** The end-of-sequence token of the template's owner. */
   endToken?: string;
-  /** Everything before the response. A chat template's output already holds its special tokens. */
-  render(user: string, system?: string): string;
+  /** Whether the tokenizer should add its special tokens. A language model's chat template holds them already. */
+  addSpecialTokens: boolean;
+  /** Everything before the response. */
+  render(user: Message, system?: string): string;
 }
 
 /** Llama 3 writes today's date into the prompt, which would change every state daily. This is its own default. */
@@ -23,12 +28,21 @@ const FIXED_DATE = new Date("2024-07-26T00:00:00Z");
 
 const PLAIN: PromptTemplate = {
   origin: null,
-  render: (user, system) => (system === undefined ? `${user}\n\n` : `${system}\n\n${user}\n\n`),
+  addSpecialTokens: true,
+  render: (user, system) => `${system === undefined ? "" : `${system}\n\n`}${asText(user)}\n\n`,
 };
+
+interface Owner {
+  /** The first that has a template gives it. */
+  sources: Source[];
+  /** The source of the special tokens. */
+  vocabulary: Source;
+  multimodal: boolean;
+}
 
 /** The checkpoint's own template, or else `borrowed`: a template file or another checkpoint. */
 export async function openTemplate(
-  own: Source,
+  own: Owner,
   borrowed: string | undefined,
   progress: Progress,
 ): Promise<PromptTemplate> {
@@ -36,28 +50,34 @@ export async function openTemplate(
     borrowed !== undefined &&
     (statSync(borrowed, { throwIfNoEntry: false })?.isFile() || borrowed.endsWith(".jinja"))
   ) {
-    return compile(await readTemplateFile(borrowed), borrowed, await readSpecialTokens(own));
+    return compile(
+      await readTemplateFile(borrowed),
+      borrowed,
+      await readSpecialTokens(own.vocabulary),
+      own.multimodal,
+    );
   }
-  const source = borrowed === undefined ? own : await openSource(borrowed, progress);
-  const text = await findTemplate(source);
-  if (text !== undefined) return compile(text, source.name, await readSpecialTokens(source));
-  if (borrowed !== undefined) throw new InputError(`${source.name} has no chat template to lend.`);
+  const lender = borrowed === undefined ? undefined : await openSource(borrowed, progress);
+  for (const source of lender ? [lender] : own.sources) {
+    const text = await findTemplate(source, own.multimodal);
+    if (text !== undefined)
+      return compile(text, source.name, await readSpecialTokens(lender ?? own.vocabulary), own.multimodal);
+  }
+  if (lender) throw new InputError(`${lender.name} has no chat template to lend.`);
   return PLAIN;
 }
 
-async function findTemplate(source: Source): Promise<string | undefined> {
+async function findTemplate(source: Source, multimodal: boolean): Promise<string | undefined> {
   const file = await optionalFile(source, "chat_template.jinja");
   if (file !== undefined) return readTemplateFile(file);
   const template = (await readTokenizerConfig(source)).chat_template;
-  if (typeof template === "string") return template;
-  if (template) {
-    const chosen = template.find(({ name }) => name === "default");
-    if (!chosen)
-      throw new InputError(`${source.name} has no default chat template. Give one with --template.`);
-    return chosen.template;
-  }
-  const legacy = await optionalFile(source, "chat_template.json");
-  return legacy === undefined ? undefined : readTemplateFile(legacy);
+  // This is the processor's, and beside it the tokenizer's often knows nothing of images.
+  const json = await optionalFile(source, "chat_template.json");
+  if (json !== undefined && (multimodal || !template)) return readTemplateFile(json);
+  if (!Array.isArray(template)) return template ?? undefined;
+  const chosen = template.find(({ name }) => name === "default");
+  if (!chosen) throw new InputError(`${source.name} has no default chat template. Give one with --template.`);
+  return chosen.template;
 }
 
 async function readTemplateFile(path: string): Promise<string> {
@@ -69,6 +89,7 @@ function compile(
   text: string,
   origin: string,
   specialTokens: Partial<Record<string, string>>,
+  multimodal: boolean,
 ): PromptTemplate {
   const failure = (error: unknown): InputError =>
     new InputError(
@@ -82,9 +103,9 @@ function compile(
     throw failure(error);
   }
 
-  function render(user: string, system?: string): string {
-    const messages = [{ role: "user", content: user }];
-    if (system !== undefined) messages.unshift({ role: "system", content: system });
+  function renderAs(content: (message: Message) => unknown, user: Message, system?: string): string {
+    const messages = [{ role: "user", content: content(user) }];
+    if (system !== undefined) messages.unshift({ role: "system", content: content(system) });
     try {
       return template.render({
         ...specialTokens,
@@ -100,6 +121,34 @@ function compile(
   }
 
   const question = "Which question is this?";
-  if (!render(question).includes(question)) throw failure("it leaves the user's message out of the prompt");
-  return { origin, endToken: specialTokens.eos_token, render };
+  /** A language model's template would fail on a list of parts, print it, or leave it out. */
+  function takesParts(): boolean {
+    try {
+      const prompt = renderAs(asParts, question);
+      return prompt.includes(question) && !/["']type["']/.test(prompt);
+    } catch {
+      return false;
+    }
+  }
+  const content = multimodal && takesParts() ? asParts : asText;
+  const render: PromptTemplate["render"] = (user, system) => renderAs(content, user, system);
+  const sample = render(question);
+  if (!sample.includes(question)) throw failure("it leaves the user's message out of the prompt");
+  const { bos_token: start, eos_token: endToken } = specialTokens;
+  // As transformers' processors decide it.
+  const addSpecialTokens = multimodal && (start === undefined || !sample.startsWith(start));
+  return { origin, endToken, addSpecialTokens, render };
+}
+
+function asText(message: Message): string {
+  return [message]
+    .flat()
+    .map((part) => (typeof part === "string" ? part : part.image))
+    .join("");
+}
+
+function asParts(message: Message): object[] {
+  return [message]
+    .flat()
+    .map((part) => (typeof part === "string" ? { type: "text", text: part } : { type: "image" }));
 }

@@ -50,6 +50,21 @@ export function readingOptions(command: Command): Command {
     .option("--image-root <folder>", "the folder that image paths are relative to");
 }
 
+/** The options of every command that loads a checkpoint. */
+export function checkpointOptions(command: Command): Command {
+  return command
+    .option(
+      "--adapter <adapter>",
+      "a PEFT LoRA adapter to apply; an adapter given as --model finds its own base",
+    )
+    .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
+    .option(
+      "--processor <json>",
+      "changes to the image processor's settings, such as '{\"max_pixels\": 589824}'",
+      json,
+    );
+}
+
 /** The library's name for the repeatable `--field` is `fields`. */
 export function withFields<Options extends object>(options: Options): Options {
   const { field, ...rest } = options as Options & { field?: Record<string, string> };

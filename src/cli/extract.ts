@@ -1,7 +1,16 @@
 import type { Command } from "commander";
 import type { ExtractOptions } from "../extract/options.js";
 import type { Progress } from "../progress.js";
-import { DEVICE, integer, list, readingOptions, repeated, SEED, withFields } from "./arguments.js";
+import {
+  checkpointOptions,
+  DEVICE,
+  integer,
+  list,
+  readingOptions,
+  repeated,
+  SEED,
+  withFields,
+} from "./arguments.js";
 
 export function defineExtract(command: Command, progress: Progress): void {
   command
@@ -11,15 +20,18 @@ export function defineExtract(command: Command, progress: Progress): void {
     )
     .requiredOption("--data <file>", "records as JSON Lines, a JSON array, CSV or Parquet")
     .requiredOption("--out <store>", "the store's folder; an unfinished store is resumed");
-  readingOptions(command)
+  checkpointOptions(readingOptions(command))
     .option(
       "--labels <file>",
       "a table of more labels with a trace column, such as scores.jsonl; repeatable",
       repeated,
     )
     .option("--name <name>", "the checkpoint's name in tables (default: the store's folder name)")
-    .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
-    .option("--sites <list>", "markers, code or both (default: markers,code)", list)
+    .option(
+      "--executed <folder>",
+      "what execute wrote for these records, for the figures that their code drew",
+    )
+    .option("--sites <list>", "any of markers, code and pooled (default: markers,code)", list)
     .option("--layers <list>", "such as 0,10,20-24, where 0 is the embedding (default: all)")
     .option(
       "--anchor <anchor>",

@@ -1,28 +1,27 @@
 import { basename } from "node:path";
 import { architectureOf } from "../architectures/families.js";
-import { openCheckpoint } from "../checkpoint/checkpoint.js";
-import type { Tokenizer } from "../checkpoint/tokenizer.js";
-import { Weights } from "../checkpoint/weights.js";
+import { openCheckpoint, readTrainingStep } from "../checkpoint/checkpoint.js";
 import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
 import { version } from "../package.js";
 import { byteSize, counted, type Progress, silent } from "../progress.js";
 import { chooseBackend } from "../runner/devices.js";
-import { assembleModel } from "../runner/model.js";
+import { loadModel } from "../runner/model.js";
+import { openPrompter } from "../runner/prompter.js";
 import { extractionProof } from "../runner/proof.js";
 import { layerTaps, openSession } from "../runner/session.js";
 import { chooseLayers } from "../store/layers.js";
 import { missingShards, type Store } from "../store/layout.js";
-import { FORMAT } from "../store/manifest.js";
-import type { Row, StoredTrace } from "../store/tables.js";
-import { bytesToWrite, checkResumable, prepareStore } from "../store/write.js";
+import { FORMAT, rowCount } from "../store/manifest.js";
+import { bytesToWrite, checkResumable } from "../store/write.js";
 import { readTraces } from "../traces/records.js";
 import { describeSkipped } from "../traces/skipped.js";
-import { divideIntoShards, fillStore, neededIds } from "./fill.js";
+import { divideIntoShards, fillStore, runsOf } from "./fill.js";
 import { withLabelsFrom } from "./labels.js";
 import { type ExtractOptions, extractOptionsSchema } from "./options.js";
-import { type Plan, planExtraction, type PlannedTrace } from "./plan.js";
+import { type Plan, planExtraction } from "./plan.js";
+import { describeStore } from "./tables.js";
 
 export interface Extraction extends Store {
   /** Tokens computed by this call; 0 where the store was already finished. */
@@ -38,36 +37,47 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
 
   // All that can be refused is refused before the weights are downloaded.
   const checkpoint = await openCheckpoint(settings, progress);
-  const { source, config, tokenizer, template } = checkpoint;
+  const { source, adapter, config, tokenizer, template } = checkpoint;
   const architecture = architectureOf(config, source.name);
-  const { hidden, blocks, context } = architecture;
+  const { hidden, blocks, context, vision } = architecture;
   const allLayers = [...Array(blocks + 1).keys()];
   const layers = chooseLayers(settings.layers ?? allLayers, allLayers, source.name);
-  const plan = await planExtraction(records, checkpoint, context, settings);
+  const prompter = await openPrompter(checkpoint, architecture, settings.processor);
+  const reader = { tokenizer, template, prompter, context, imageToken: vision?.imageToken };
+  const plan = await planExtraction(records, reader, settings);
   reportPlan(plan, data, progress);
 
-  const model = assembleModel(architecture, await Weights.open(source));
+  const model = await loadModel(checkpoint, architecture);
   const shards = divideIntoShards(plan.traces);
+  const runs = shards.map((traces) => traces.flatMap(runsOf));
+  const sequences = runs.flat().map(({ sequence }) => sequence);
   const store: Store = {
     path: settings.out,
     manifest: {
       format: FORMAT,
       stepscope: version,
       name: settings.name,
+      training_step: await readTrainingStep(checkpoint),
       hidden,
       layers,
-      shards: shards.map((traces) => traces.flatMap(({ sites }) => sites).length),
+      shards: runs.map((own) => own.flatMap(({ rows }) => rows).length),
       fingerprint: {
         weights: await model.weights.digest(),
         config: digestOf([config.model_type, architecture.config]),
-        tokens: digestOf(plan.traces.map(({ ids }) => digestOf(ids))),
-        sites: digestOf(shards.map((traces) => traces.map(({ sites }) => sites.map(({ token }) => token)))),
+        tokens: digestOf(
+          plan.traces.map(({ tokens, pooled }) =>
+            digestOf([tokens.ids, pooled.map(({ sequence }) => sequence.ids)]),
+          ),
+        ),
+        images: digestOf(sequences.flatMap(({ images }) => images.map(({ digest }) => digest))),
+        sites: digestOf(runs.map((own) => own.map(({ rows }) => rows))),
         "final norm": String(finalNorm),
         precision,
       },
       extraction: {
         model: source.name,
         revision: source.revision,
+        adapter: adapter?.source.name,
         model_type: config.model_type,
         blocks,
         template: template.origin,
@@ -84,12 +94,10 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
   };
   await checkResumable(store);
 
-  const rows = await rowsOf(plan.traces, tokenizer);
   const missing = missingShards(store);
-  const size = `${counted(rows.length, "row")} × ${counted(layers.length, "layer")} from ${counted(plan.traces.length, "trace")}`;
-  const traces = plan.traces.map(storedTrace);
+  const size = `${counted(rowCount(store.manifest.shards), "row")} × ${counted(layers.length, "layer")} from ${counted(plan.traces.length, "trace")}`;
   if (missing.length === 0) {
-    await prepareStore(store, rows, traces);
+    await describeStore(store, plan.traces, tokenizer);
     progress.note(`Reusing the finished store ${store.path}: ${size}.`);
     return { ...store, computedTokens: 0 };
   }
@@ -99,12 +107,8 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
   progress.note(
     `${source.name}: ${size}${resumed}; ${byteSize(bytesToWrite(store))} to write to ${store.path}.`,
   );
-  const backend = await chooseBackend(
-    settings.device,
-    extractionProof(model, plan.traces.map(neededIds)),
-    progress,
-  );
-  await prepareStore(store, rows, traces);
+  const backend = await chooseBackend(settings.device, extractionProof(model, sequences), progress);
+  await describeStore(store, plan.traces, tokenizer);
   const session = await openSession(model, layerTaps(model, layers, finalNorm), backend);
   try {
     return {
@@ -120,41 +124,9 @@ function reportPlan({ traces, skipped, notes }: Plan, data: string, progress: Pr
   const reasons = describeSkipped(skipped);
   if (traces.length === 0) {
     throw new InputError(
-      `${data} has nothing to extract. ${reasons.join(" ")} ` +
+      `${data} has nothing to extract. ${[...reasons, ...notes].join(" ")} ` +
         "--field response=NAME names the response's field, and --step-pattern another kind of marker.",
     );
   }
   for (const note of [...reasons, ...notes]) progress.note(note);
-}
-
-async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Promise<Row[]> {
-  const kept = [...new Set(traces.flatMap(({ ids, sites }) => sites.map(({ token }) => ids[token])))];
-  const texts = new Map(
-    (await tokenizer.decode(kept.map((id) => [id]))).map((text, index) => [kept[index], text]),
-  );
-  return traces.flatMap(({ trace: { trace, group }, prompt, tokens, ids, sites }) =>
-    sites.map(({ site, step, token, category, label }) => {
-      return {
-        trace,
-        group,
-        site,
-        step,
-        token,
-        token_id: ids[token],
-        token_start: tokens.starts[token] - prompt.length,
-        token_end: tokens.ends[token] - prompt.length,
-        text: texts.get(ids[token]),
-        category,
-        label,
-      };
-    }),
-  );
-}
-
-function storedTrace({
-  trace: { trace, question, response, answer, labels },
-  prompt,
-  ids,
-}: PlannedTrace): StoredTrace {
-  return { trace, question, prompt, response, ids, labels: { answer, ...labels } };
 }

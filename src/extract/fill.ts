@@ -1,6 +1,7 @@
 import { InputError } from "../errors.js";
 import { findNonFinite } from "../formats/binary.js";
 import type { Progress } from "../progress.js";
+import type { Sequence } from "../runner/embedder.js";
 import type { Session } from "../runner/session.js";
 import { missingShards, type Store } from "../store/layout.js";
 import { writeShard } from "../store/write.js";
@@ -9,9 +10,27 @@ import type { PlannedTrace } from "./plan.js";
 /** A kill loses at most one shard's work. */
 const SHARD_TOKENS = 4096;
 
-/** The tokens that must be computed: those up to the last site. */
-export function neededIds({ ids, sites }: PlannedTrace): number[] {
-  return ids.slice(0, sites[sites.length - 1].token + 1);
+/** One pass through the model, of the tokens up to the last that is wanted. Each row lists the tokens that it averages. */
+export interface Run {
+  sequence: Sequence;
+  rows: number[][];
+}
+
+/** In the order of the trace's rows. */
+export function runsOf({ tokens: { ids }, images, sites, pooled }: PlannedTrace): Run[] {
+  return [
+    { sequence: { ids, images }, rows: sites.map(({ token }) => [token]) },
+    ...pooled.map(({ sequence, tokens }) => ({ sequence, rows: [tokens] })),
+  ]
+    .filter(({ rows }) => rows.length > 0)
+    .map(({ sequence, rows }) => ({
+      sequence: { ...sequence, ids: sequence.ids.slice(0, (rows.flat().at(-1) ?? 0) + 1) },
+      rows,
+    }));
+}
+
+function tokenCount(traces: readonly PlannedTrace[]): number {
+  return traces.flatMap(runsOf).reduce((sum, { sequence }) => sum + sequence.ids.length, 0);
 }
 
 /** Whole traces, in order. */
@@ -19,7 +38,7 @@ export function divideIntoShards(traces: readonly PlannedTrace[]): PlannedTrace[
   const shards: PlannedTrace[][] = [];
   let tokens = Infinity;
   for (const trace of traces) {
-    const { length } = neededIds(trace);
+    const length = tokenCount([trace]);
     if (tokens + length > SHARD_TOKENS) {
       shards.push([]);
       tokens = 0;
@@ -39,27 +58,26 @@ export async function fillStore(
 ): Promise<number> {
   const { layers, hidden } = store.manifest;
   const missing = missingShards(store);
-  const total = missing
-    .flatMap((shard) => shards[shard])
-    .reduce((sum, trace) => sum + neededIds(trace).length, 0);
+  const total = tokenCount(missing.flatMap((shard) => shards[shard]));
   const advance = progress.task("Extracting", total, "tokens");
 
   for (const shard of missing) {
     const states = layers.map(() => new Float32Array(store.manifest.shards[shard] * hidden));
     let offset = 0;
     for (const planned of shards[shard]) {
-      const positions = planned.sites.map(({ token }) => token);
-      for (const [index, values] of (await session.run(planned.ids, positions)).entries()) {
-        if (findNonFinite(values) >= 0) {
-          throw new InputError(
-            `Trace ${planned.trace.trace} has non-finite states at layer ${layers[index]} on ${device}, so the run ` +
-              `has stopped. The weights may hold NaN${device === "cpu" ? "" : "; --device cpu will tell"}.`,
-          );
+      for (const { sequence, rows } of runsOf(planned)) {
+        for (const [index, values] of (await session.run(sequence, rows)).entries()) {
+          if (findNonFinite(values) >= 0) {
+            throw new InputError(
+              `Trace ${planned.trace.trace} has non-finite states at layer ${layers[index]} on ${device}, so the run ` +
+                `has stopped. The weights may hold NaN${device === "cpu" ? "" : "; --device cpu will tell"}.`,
+            );
+          }
+          states[index].set(values, offset);
         }
-        states[index].set(values, offset);
+        offset += rows.length * hidden;
+        advance(sequence.ids.length);
       }
-      offset += positions.length * hidden;
-      advance(neededIds(planned).length);
     }
     await writeShard(store, shard, states, device);
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkpointFields } from "../checkpoint/checkpoint.js";
 import { messageOf } from "../errors.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
 import { layerChoiceSchema } from "../store/layers.js";
@@ -26,10 +27,11 @@ export const extractOptionsSchema = readOptionsSchema.extend({
   name: z.string().min(1).optional(),
   /** Tables of more labels, with a `trace` column, such as the `scores.jsonl` of `evaluate`. */
   labels: z.array(z.string()).default([]),
-  /** A chat template file, or a checkpoint whose template to borrow. */
-  template: z.string().min(1).optional(),
+  ...checkpointFields,
+  /** The folder that `execute` wrote for `data`, whose figures are the traces' diagrams. */
+  executed: z.string().min(1).optional(),
   sites: z
-    .array(z.enum(["markers", "code"]))
+    .array(z.enum(["markers", "code", "pooled"]))
     .min(1)
     .default(["markers", "code"]),
   /** By default all. */

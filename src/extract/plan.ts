@@ -1,24 +1,23 @@
-import { existsSync } from "node:fs";
-import type { Checkpoint } from "../checkpoint/checkpoint.js";
-import type { Tokens } from "../checkpoint/tokenizer.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
 import { findSpans } from "../traces/sites.js";
 import { listTraces } from "../traces/skipped.js";
-import type { Spans } from "../traces/span.js";
 import type { Skipped, Trace } from "../traces/trace.js";
+import { UnreadableImage } from "../vision/picture.js";
 import { Alignment, type Site } from "./alignment.js";
+import { type Diagram, openDiagrams } from "./diagrams.js";
 import { type MatchedPair, matchedPairs, sampleMatched } from "./matched.js";
 import type { ExtractSettings } from "./options.js";
-import { readTrace } from "./reading.js";
+import { type Pooled, poolTrace } from "./pooled.js";
+import { type Reader, type Reading, readTrace } from "./reading.js";
 
-export interface PlannedTrace {
+/** It has sites or pooled rows, or both. */
+export interface PlannedTrace extends Omit<Reading, "remarks"> {
   trace: Trace;
-  prompt: string;
-  tokens: Tokens;
-  ids: number[];
-  /** In the order of their tokens; never empty. */
+  /** In the order of their tokens. */
   sites: Site[];
+  pooled: Pooled[];
+  diagrams: Diagram[];
 }
 
 /** Which states to take, settled before any is computed. */
@@ -30,55 +29,42 @@ export interface Plan {
 
 export async function planExtraction(
   traces: readonly Trace[],
-  checkpoint: Checkpoint,
-  context: number,
+  reader: Reader,
   settings: ExtractSettings,
 ): Promise<Plan> {
-  const wants = { markers: settings.sites.includes("markers"), code: settings.sites.includes("code") };
+  const wants = (sites: ExtractSettings["sites"][number]): boolean => settings.sites.includes(sites);
   const spans = traces.map(({ response }) => findSpans(response ?? "", settings));
+  const diagramsOf = await openDiagrams(settings.executed, settings.data);
+  const pictures = pictureSource(traces, reader, settings);
 
   // Drawn from the text alone, so that every checkpoint gets the same sample whatever it has to skip.
-  const nodes = wants.code ? spans.flatMap(({ codeTokens }) => codeTokens) : [];
+  const nodes = wants("code") ? spans.flatMap(({ codeTokens }) => codeTokens) : [];
   const chosen = new Set(stratifiedSample(nodes, ({ label }) => label, settings.codeTokens, settings.seed));
 
   const planned: PlannedTrace[] = [];
-  const skipped: Skipped[] = [];
   const remarks: { trace: string; remark: string }[] = [];
   const pairs: MatchedPair[][] = [];
   let ambiguous = 0;
 
-  for (const [index, trace] of traces.entries()) {
+  /** Returns the reason, if the trace is skipped. */
+  async function plan(trace: Trace, index: number): Promise<string | undefined> {
     const { response = "" } = trace;
-    const { markers, codeTokens, passages } = spans[index];
-    if (markers.length === 0) {
-      skipped.push({
-        trace: trace.trace,
-        reason: response.trim() ? "no step marker or code block" : "no response",
-      });
-      continue;
-    }
-    const reading = await readTrace(trace, checkpoint, settings.template !== undefined);
-    const { prompt, tokens } = reading;
-    const { ids } = tokens;
-    if (ids.length > context) {
-      skipped.push({
-        trace: trace.trace,
-        reason: `too long for the model's context of ${counted(context, "token")}`,
-      });
-      continue;
+    const { markers, codeTokens, passages, blocks, notes } = spans[index];
+    if (markers.length === 0) return response.trim() ? "no step marker or code block" : "no response";
+    const { remarks: own, ...reading } = await readTrace(trace, reader, settings.template !== undefined);
+    const { ids } = reading.tokens;
+    if (ids.length > reader.context && (wants("markers") || wants("code"))) {
+      return `too long for the model's context of ${counted(reader.context, "token")}`;
     }
 
-    const alignment = new Alignment(tokens, prompt.length, response);
-    const markerSites = wants.markers
+    const alignment = new Alignment(reading.tokens, reading.prompt.length, response);
+    const markerSites = wants("markers")
       ? markers.map((marker) => alignment.marker(marker, settings.anchor))
       : [];
-    if (markerSites.includes(undefined)) {
-      skipped.push({ trace: trace.trace, reason: "a marker ends in a character that no token holds" });
-      continue;
-    }
+    if (markerSites.includes(undefined)) return "a marker ends in a character that no token holds";
     const code = alignment.codeTokens(codeTokens, chosen);
     ambiguous += code.ambiguous;
-    const occurrences = (wants.code ? passages : []).flatMap((passage) =>
+    const occurrences = (wants("code") ? passages : []).flatMap((passage) =>
       Array.from(alignment.within(passage), (token) => ({
         trace: planned.length,
         token,
@@ -87,19 +73,25 @@ export async function planExtraction(
       })),
     );
     pairs.push(matchedPairs(occurrences, settings.seed));
-    planned.push({
-      trace,
-      prompt,
-      tokens,
-      ids,
-      sites: [...markerSites.filter((site) => site !== undefined), ...code.sites],
+
+    const diagrams = diagramsOf(trace, blocks);
+    const pooling = wants("pooled")
+      ? await poolTrace(blocks, diagrams, pictures.source, reader)
+      : { pooled: [] };
+    const sites = [...markerSites.filter((site) => site !== undefined), ...code.sites];
+    planned.push({ trace, ...reading, sites, pooled: "pooled" in pooling ? pooling.pooled : [], diagrams });
+    const lack = "lack" in pooling ? [`no pooled rows, as ${pooling.lack}`] : [];
+    remarks.push(...[...own, ...new Set(notes), ...lack].map((remark) => ({ trace: trace.trace, remark })));
+    return undefined;
+  }
+
+  const skipped: Skipped[] = [];
+  for (const [index, trace] of traces.entries()) {
+    const reason = await plan(trace, index).catch((error: unknown) => {
+      if (error instanceof UnreadableImage) return error.message;
+      throw error;
     });
-    remarks.push(
-      ...[...reading.remarks, ...remarksOn(trace, spans[index])].map((remark) => ({
-        trace: trace.trace,
-        remark,
-      })),
-    );
+    if (reason !== undefined) skipped.push({ trace: trace.trace, reason });
   }
 
   for (const { trace, token, passage } of sampleMatched(
@@ -115,26 +107,41 @@ export async function planExtraction(
       label: passage.kind,
     });
   }
-  for (const { trace, sites } of planned) {
-    sites.sort((a, b) => a.token - b.token);
-    if (sites.length === 0)
-      skipped.push({ trace: trace.trace, reason: "none of the chosen sites lies in it" });
+  const isEmpty = ({ sites, pooled }: PlannedTrace): boolean => sites.length + pooled.length === 0;
+  for (const each of planned) {
+    each.sites.sort((a, b) => a.token - b.token);
+    if (isEmpty(each))
+      skipped.push({ trace: each.trace.trace, reason: "none of the chosen sites lies in it" });
   }
 
   const notes = [...groupBy(remarks, ({ remark }) => remark)].map(
     ([remark, cases]) => `In ${listTraces(cases)}: ${remark}.`,
   );
+  if (wants("pooled")) notes.push(pictures.note);
   if (chosen.size < nodes.length) {
     notes.push(`Kept a label-stratified sample of ${chosen.size} of ${counted(nodes.length, "code token")}.`);
   }
   if (ambiguous > 0)
     notes.push(`Dropped ${counted(ambiguous, "code token")} that two categories claim, as in "=[".`);
-  return { traces: planned.filter(({ sites }) => sites.length > 0), skipped, notes };
+  return { traces: planned.filter((each) => !isEmpty(each)), skipped, notes };
 }
 
-function remarksOn(trace: Trace, spans: Spans): string[] {
-  const images =
-    trace.images.length > 0 ? ["the checkpoint reads only text, so it did not see the images"] : [];
-  const missing = trace.images.every((image) => existsSync(image)) ? [] : ["an image file is missing"];
-  return [...new Set(spans.notes), ...images, ...missing];
+/** One source for all traces: a probe could tell drawn diagrams from the problems' own by their style alone. */
+function pictureSource(
+  traces: readonly Trace[],
+  { prompter }: Reader,
+  { executed }: ExtractSettings,
+): { source?: "executed" | "record"; note: string } {
+  if (!prompter.processor)
+    return { note: "There are no image_pooled rows, as the checkpoint reads only text." };
+  if (executed !== undefined)
+    return { source: "executed", note: "image_pooled is of the last figure that the middle code step drew." };
+  return traces.some(({ images }) => images.length > 0)
+    ? {
+        source: "record",
+        note: "image_pooled is of each record's first image; --executed takes the figures that the code draws.",
+      }
+    : {
+        note: "There are no image_pooled rows, as no record has an image; --executed takes the figures that the code draws.",
+      };
 }

@@ -23,6 +23,24 @@ export function causalAttention(
   return (fused ? fusedAttention : plainAttention)(net, query, key, value, attention);
 }
 
+/** softmax(Q Kᵀ / √headSize) V, in which every token sees every other. */
+export function fullAttention(
+  net: Network,
+  [query, key, value]: Value[],
+  heads: number,
+  headSize: number,
+): Value {
+  if (net.attention === "fused") {
+    return net.op("com.microsoft.MultiHeadAttention", [query, key, value], { num_heads: heads });
+  }
+  const byHead = (x: Value, perm: number[]): Value =>
+    net.op("Transpose", [net.reshape(x, [0, 0, heads, headSize])], { perm });
+  const scaled = net.op("Mul", [query, net.scalar(headSize ** -0.5)]);
+  const scores = net.op("MatMul", [byHead(scaled, [0, 2, 1, 3]), byHead(key, [0, 2, 3, 1])]);
+  const mixed = net.op("MatMul", [net.op("Softmax", [scores], { axis: -1 }), byHead(value, [0, 2, 1, 3])]);
+  return net.reshape(net.op("Transpose", [mixed], { perm: [0, 2, 1, 3] }), [0, 0, heads * headSize]);
+}
+
 function fusedAttention(net: Network, query: Value, key: Value, value: Value, attention: Attention): Value {
   const { heads, keyHeads, scale, window } = attention;
   const last = net.fed("last_position", "int32", [1], ({ length }) => ({

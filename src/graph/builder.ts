@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import proto, { type onnx as Onnx } from "onnx-proto";
 
 const { onnx } = proto;
@@ -23,8 +24,7 @@ export type Attribute = number | number[] | string | { float: number };
 export interface ExternalTensor {
   type: ElementType;
   shape: number[];
-  /** Relative to the folder that the session is given. */
-  location: string;
+  path: string;
   offset: number;
   length: number;
 }
@@ -37,6 +37,9 @@ export class Graph {
   readonly #outputs: Onnx.IValueInfoProto[] = [];
   readonly #shared = new Map<string, Value>();
   #count = 0;
+
+  /** `folder` holds all the files of external tensors, and is the one that the session must be given. */
+  constructor(private readonly folder = "") {}
 
   /** A string in `shape` names a dimension that is known only at run time. */
   input(name: string, type: ElementType, shape: (number | string)[]): Value {
@@ -84,6 +87,16 @@ export class Graph {
     return this.op("Reshape", [value, this.integers(shape)]);
   }
 
+  /** Along one axis. Negative bounds count from its end. */
+  slice(value: Value, axis: number, start: number, end = 2 ** 31 - 1): Value {
+    return this.op("Slice", [value, ...[start, end, axis].map((each) => this.integers([each]))]);
+  }
+
+  /** Along the last axis. */
+  split(value: Value, widths: number[]): Value[] {
+    return this.opWithOutputs(widths.length, "Split", [value, this.integers(widths)], { axis: -1 });
+  }
+
   integers(values: number[]): Value {
     return this.#initializer({ dataType: ELEMENT_TYPES.int64, dims: [values.length], int64Data: values });
   }
@@ -92,7 +105,8 @@ export class Graph {
     return this.#initializer({ dataType: ELEMENT_TYPES.float32, dims: [], floatData: [value] });
   }
 
-  external({ type, shape, location, offset, length }: ExternalTensor): Value {
+  external({ type, shape, path, offset, length }: ExternalTensor): Value {
+    const location = relative(this.folder, path);
     return this.#initializer({
       dataType: ELEMENT_TYPES[type],
       dims: shape,

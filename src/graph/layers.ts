@@ -16,10 +16,23 @@ export function linear(
   return bias ? net.op("Add", [product, net.weight(`${name}.bias`, [outputs])]) : product;
 }
 
+export type Norm = (net: Network, x: Value, name: string, width: number, epsilon: number) => Value;
+
 /** w · x / √(mean(x²) + ε), over the last axis. */
-export function rmsNorm(net: Network, x: Value, name: string, width: number, epsilon: number): Value {
-  const scale = net.weight(`${name}.weight`, [width]);
+export const rmsNorm: Norm = (net, x, name, width, epsilon) =>
+  scaledRms(net, x, net.weight(`${name}.weight`, [width]), epsilon);
+
+/** As `rmsNorm`, with 1 + w. */
+export const offsetRmsNorm: Norm = (net, x, name, width, epsilon) =>
+  scaledRms(net, x, net.op("Add", [net.weight(`${name}.weight`, [width]), net.scalar(1)]), epsilon);
+
+function scaledRms(net: Network, x: Value, scale: Value, epsilon: number): Value {
   return net.op("SimplifiedLayerNormalization", [x, scale], { axis: -1, epsilon: { float: epsilon } });
+}
+
+/** Applies `change` to x, [rows, tokens, heads · headSize], as [rows, tokens, heads, headSize]. */
+export function perHead(net: Network, x: Value, heads: number, change: (split: Value) => Value): Value {
+  return net.reshape(change(net.reshape(x, [0, 0, heads, -1])), [0, 0, -1]);
 }
 
 export function layerNorm(net: Network, x: Value, name: string, width: number, epsilon: number): Value {
@@ -28,7 +41,15 @@ export function layerNorm(net: Network, x: Value, name: string, width: number, e
 }
 
 /** By their names in transformers. */
-export const ACTIVATIONS = ["silu", "swish", "gelu", "gelu_new", "gelu_pytorch_tanh", "relu"] as const;
+export const ACTIVATIONS = [
+  "silu",
+  "swish",
+  "gelu",
+  "gelu_new",
+  "gelu_pytorch_tanh",
+  "quick_gelu",
+  "relu",
+] as const;
 export type Activation = (typeof ACTIVATIONS)[number];
 
 export function activate(net: Network, x: Value, activation: Activation): Value {
@@ -41,9 +62,24 @@ export function activate(net: Network, x: Value, activation: Activation): Value 
     case "gelu_new":
     case "gelu_pytorch_tanh":
       return net.op("Gelu", [x], { approximate: "tanh" });
+    case "quick_gelu":
+      return net.op("Mul", [x, net.op("Sigmoid", [net.op("Mul", [x, net.scalar(1.702)])])]);
     case "relu":
       return net.op("Relu", [x]);
   }
+}
+
+/** second(act(first(x))), with `widths` from input to output. */
+export function mlp(
+  net: Network,
+  x: Value,
+  [first, second]: [string, string],
+  [inputs, inner, outputs]: [number, number, number],
+  activation: Activation,
+  bias = true,
+): Value {
+  const wide = activate(net, linear(net, x, first, [inner, inputs], bias), activation);
+  return linear(net, wide, second, [outputs, inner], bias);
 }
 
 export interface GatedMlp {

@@ -1,8 +1,8 @@
-import type { CachePort } from "../graph/network.js";
+import type { CachePort, StatePort } from "../graph/network.js";
 import type { Inputs } from "./engine.js";
 
 /**
- * The keys and values of some sequences, in arrays that the runtime reads in place. Each port's array is
+ * The keys, values and recurrent states of some sequences, in arrays that the runtime reads in place. Each port's array is
  * [rows, heads, capacity, headSize]. What lies beyond a row's length is finite, and masked.
  */
 export class Cache {
@@ -12,8 +12,15 @@ export class Cache {
   #room = 0;
   readonly #arrays: Float32Array[];
 
-  constructor(private readonly ports: readonly CachePort[]) {
+  /** Each [rows, ...shape]. */
+  readonly #states: Float32Array[];
+
+  constructor(
+    private readonly ports: readonly CachePort[],
+    private readonly statePorts: readonly StatePort[],
+  ) {
     this.#arrays = ports.map(() => new Float32Array(0));
+    this.#states = statePorts.map(() => new Float32Array(0));
   }
 
   get capacity(): number {
@@ -22,15 +29,15 @@ export class Cache {
 
   get inputs(): Inputs {
     const rows = this.lengths.length;
-    return Object.fromEntries(
-      this.ports.map(({ input, heads, headSize }, port) => [
-        input,
-        {
-          data: this.#arrays[port].subarray(0, rows * heads * this.#capacity * headSize),
-          dims: [rows, heads, this.#capacity, headSize],
-        },
-      ]),
-    );
+    const inputs: Inputs = {};
+    const add = (name: string, array: Float32Array, dims: number[]): void => {
+      inputs[name] = { data: array.subarray(0, sizeOf(dims)), dims };
+    };
+    for (const [port, { input, heads, headSize }] of this.ports.entries())
+      add(input, this.#arrays[port], [rows, heads, this.#capacity, headSize]);
+    for (const [port, { input, shape }] of this.statePorts.entries())
+      add(input, this.#states[port], [rows, ...shape]);
+    return inputs;
   }
 
   /** Lays the arrays out anew, for up to `rows` rows of `capacity` tokens. */
@@ -47,10 +54,15 @@ export class Cache {
       }
       this.#arrays[port] = array;
     }
+    for (const [port, { shape }] of this.statePorts.entries()) {
+      const array = new Float32Array(rows * sizeOf(shape));
+      array.set(this.#states[port].subarray(0, this.lengths.length * sizeOf(shape)));
+      this.#states[port] = array;
+    }
     [this.#room, this.#capacity] = [rows, capacity];
   }
 
-  /** Adds a row: an empty one, or a copy of the only row of `from`. There must be room. */
+  /** Adds a row: an empty one to a new cache, or a copy of the only row of `from`. There must be room. */
   push(from?: Cache): void {
     const row = this.lengths.push(0) - 1;
     if (from) this.#copyRow(from, 0, row);
@@ -72,6 +84,7 @@ export class Cache {
         copyHeads(this.ports[port], length, fresh, { array, offset: offset + start * headSize, capacity });
       }
     }
+    for (const [port, { output }] of this.statePorts.entries()) this.#states[port].set(outputs[output]);
     for (const row of this.lengths.keys()) this.lengths[row] += length;
   }
 
@@ -79,6 +92,10 @@ export class Cache {
     this.lengths[target] = from.lengths[source];
     for (const port of this.ports.keys()) {
       copyHeads(this.ports[port], from.lengths[source], from.#place(port, source), this.#place(port, target));
+    }
+    for (const [port, { shape }] of this.statePorts.entries()) {
+      const size = sizeOf(shape);
+      this.#states[port].set(from.#states[port].subarray(source * size, (source + 1) * size), target * size);
     }
   }
 
@@ -90,6 +107,10 @@ export class Cache {
       capacity: this.#capacity,
     };
   }
+}
+
+export function sizeOf(shape: readonly number[]): number {
+  return shape.reduce((a, b) => a * b, 1);
 }
 
 /** Where a row's first head begins, and how many tokens apart its heads lie. */

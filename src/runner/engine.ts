@@ -1,17 +1,16 @@
 import { availableParallelism } from "node:os";
 import { dirname, isAbsolute, relative, sep } from "node:path";
 import type { Tensor } from "onnxruntime-node";
-import type { Value } from "../graph/builder.js";
+import type { Weights } from "../checkpoint/weights.js";
 import {
   type AttentionKind,
   type CachePort,
   type Feed,
   Network,
   type Pass,
-  positionsOf,
+  type StatePort,
 } from "../graph/network.js";
 import { loadRuntime } from "../graph/runtime.js";
-import type { Model } from "./model.js";
 
 export type Device = "cpu" | "webgpu" | "cuda";
 
@@ -26,23 +25,20 @@ export type Inputs = Record<string, ReturnType<Feed>>;
 /** A graph that is loaded on a device. */
 export interface Engine {
   ports: CachePort[];
-  /** `ids` are the pass's tokens, row by row. Returns the outputs by name. */
-  run(ids: readonly number[], pass: Pass, inputs: Inputs): Promise<Record<string, Float32Array>>;
+  states: StatePort[];
+  /** `inputs` are those that the graph does not derive from the pass. Returns the outputs by name. */
+  run(pass: Pass, inputs: Inputs): Promise<Record<string, Float32Array>>;
   release(): Promise<void>;
 }
 
-/** `build` makes the graph's outputs from its embeddings, [rows, tokens, hidden]. */
 export async function openEngine(
-  { architecture, weights }: Model,
+  weights: Weights,
   backend: Backend,
-  build: (net: Network, embeddings: Value) => void,
+  build: (net: Network) => void,
 ): Promise<Engine> {
   const folder = commonFolder(weights.files);
-  const net = new Network(backend.attention, (name, shape) => {
-    const tensor = weights.tensor(name, shape);
-    return { ...tensor, location: relative(folder, tensor.path) };
-  });
-  build(net, net.input("embeddings", "float32", ["rows", "tokens", architecture.hidden]));
+  const net = new Network(backend.attention, (...wanted) => weights.parameter(...wanted), folder);
+  build(net);
 
   const runtime = await loadRuntime();
   const session = await runtime.InferenceSession.create(net.encode(), {
@@ -61,14 +57,11 @@ export async function openEngine(
 
   return {
     ports: net.ports,
-    async run(ids, pass, inputs) {
-      const embeddings = {
-        data: architecture.embed(weights, ids, positionsOf(pass)),
-        dims: [pass.starts.length, pass.length, architecture.hidden],
-      };
+    states: net.states,
+    async run(pass, inputs) {
       const derived = [...net.feeds].map(([name, feed]) => [name, feed(pass)] as const);
       const feeds: Record<string, Tensor> = {};
-      for (const [name, { data, dims }] of [...Object.entries({ ...inputs, embeddings }), ...derived]) {
+      for (const [name, { data, dims }] of [...Object.entries(inputs), ...derived]) {
         feeds[name] = new runtime.Tensor(data, dims);
       }
       const results = Object.entries(await session.run(feeds));

@@ -1,5 +1,7 @@
 import type { Architecture } from "../architectures/architecture.js";
-import type { Weights } from "../checkpoint/weights.js";
+import { openAdapter } from "../checkpoint/adapter.js";
+import type { Checkpoint } from "../checkpoint/checkpoint.js";
+import { Weights } from "../checkpoint/weights.js";
 import { InputError } from "../errors.js";
 import { Network } from "../graph/network.js";
 
@@ -8,18 +10,32 @@ export interface Model {
   weights: Weights;
 }
 
+/** Opens a checkpoint's weights and its adapter's, which may mean downloading them. */
+export async function loadModel(
+  { source, adapter }: Pick<Checkpoint, "source" | "adapter">,
+  architecture: Architecture,
+): Promise<Model> {
+  const changes = adapter && (await openAdapter(adapter.source, adapter.config));
+  return assembleModel(architecture, await Weights.open(source, architecture.tiedHead, changes));
+}
+
 /** Pairs an architecture with weights, having checked that every tensor is there, fits, and is used. */
 export function assembleModel(architecture: Architecture, weights: Weights): Model {
+  const { vision } = architecture;
   const used = new Set<string>();
-  const net = new Network("plain", (name, shape) => {
+  const net = new Network("plain", (name, shape, transposed) => {
     used.add(name);
-    return { ...weights.tensor(name, shape), location: "" };
+    return weights.parameter(name, shape, transposed);
   });
   architecture.embed(weights, [], []);
   for (let index = 0; index < architecture.blocks; index++) architecture.block(net, "x", index);
   architecture.finalNorm(net, "x");
+  vision?.encode(net, "x");
+  if (vision?.separator !== undefined) net.weight(vision.separator, [architecture.hidden]);
 
-  const unused = weights.names.find((name) => architecture.blockTensors.test(name) && !used.has(name));
+  const unused = weights.names.find(
+    (name) => (architecture.blockTensors.test(name) || vision?.tensors.test(name)) && !used.has(name),
+  );
   if (unused !== undefined) {
     throw new InputError(
       `${weights.name} has the tensor ${unused}, which its config.json does not account for. ` +

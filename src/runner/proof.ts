@@ -2,6 +2,7 @@ import { InputError, messageOf } from "../errors.js";
 import { findNonFinite } from "../formats/binary.js";
 import type { AttentionKind } from "../graph/network.js";
 import { Decoder } from "./decoder.js";
+import type { Sequence } from "./embedder.js";
 import type { Backend, Device } from "./engine.js";
 import type { Model } from "./model.js";
 import { openSession, type Taps } from "./session.js";
@@ -11,7 +12,8 @@ export const TOLERANCE = 5e-5;
 
 /**
  * GPU kernels have returned wrong numbers without an error, and only at some lengths. So a device runs the
- * checkpoint's own first and last blocks (which may differ in kind) on the shortest, median and longest sequence.
+ * checkpoint's own first and last blocks (which may differ in kind) on the shortest, median and longest sequence,
+ * and its whole vision tower on their images.
  */
 export interface Proof {
   /** The kinds of attention to try on a device, fastest first. */
@@ -20,7 +22,7 @@ export interface Proof {
   attempt(backend: Backend): Promise<number | string>;
 }
 
-type Sequences = readonly (readonly number[])[];
+type Sequences = readonly Sequence[];
 
 export function extractionProof(model: Model, sequences: Sequences): Proof {
   const { architecture } = model;
@@ -35,7 +37,13 @@ export function extractionProof(model: Model, sequences: Sequences): Proof {
     const session = await openSession(model, taps, backend);
     try {
       const states: Float32Array[] = [];
-      for (const ids of trials(sequences)) states.push(...(await session.run(ids, [...ids.keys()])));
+      for (const trial of trials(sequences))
+        states.push(
+          ...(await session.run(
+            trial,
+            trial.ids.map((_, token) => [token]),
+          )),
+        );
       return { width: architecture.hidden, arrays: states };
     } finally {
       await session.release();
@@ -51,11 +59,14 @@ export function decodingProof(model: Model, prompts: Sequences): Proof {
     async ({ device }) => {
       const decoder = await Decoder.open(model, device, [0, model.architecture.blocks - 1]);
       try {
-        const chosen = trials(prompts).map((ids) => ids.slice(0, model.architecture.context - 2));
+        const chosen = trials(prompts).map(({ ids, images }) => ({
+          ids: ids.slice(0, model.architecture.context - 2),
+          images,
+        }));
         const logits: Float32Array[] = [];
-        for (const ids of chosen) logits.push(await decoder.admit(ids, chosen.length));
+        for (const trial of chosen) logits.push(await decoder.admit(trial, chosen.length));
         for (let step = 0; step < 2; step++)
-          logits.push(...(await decoder.step(chosen.map(([first]) => first))));
+          logits.push(...(await decoder.step(chosen.map(({ ids }) => ids[0]))));
         return { width: logits[0].length, arrays: logits };
       } finally {
         await decoder.release();
@@ -65,8 +76,11 @@ export function decodingProof(model: Model, prompts: Sequences): Proof {
 }
 
 function trials(sequences: Sequences): Sequences {
-  const byLength = sequences.toSorted((a, b) => a.length - b.length);
-  return [...new Set([0, byLength.length >> 1, byLength.length - 1])].map((index) => byLength[index]);
+  const byLength = sequences.toSorted((a, b) => a.ids.length - b.ids.length);
+  const withImages = byLength.findLastIndex(({ images }) => images.length > 0);
+  return [...new Set([0, byLength.length >> 1, byLength.length - 1, Math.max(withImages, 0)])].map(
+    (index) => byLength[index],
+  );
 }
 
 function againstCpu(

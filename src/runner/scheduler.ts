@@ -3,10 +3,11 @@ import { InputError } from "../errors.js";
 import { usableMemory } from "../memory.js";
 import type { Random } from "../numerics/random.js";
 import type { Decoder } from "./decoder.js";
+import type { Sequence } from "./embedder.js";
 import { chooseToken, type Sampling } from "./sampler.js";
 
 export interface Job extends Sampling {
-  prompt: readonly number[];
+  prompt: Sequence;
   /** The most tokens to add; at least 1. */
   limit: number;
   random: Random;
@@ -76,9 +77,9 @@ export class Scheduler {
   /** The most rows: no more than would fit in a quarter of the memory, were each to run to its limit. */
   #room(): number {
     const longest = Math.max(
-      ...[...this.#active, this.#waiting[0]].map(({ job }) => job.prompt.length + job.limit),
+      ...[...this.#active, this.#waiting[0]].map(({ job }) => job.prompt.ids.length + job.limit),
     );
-    const fitting = Math.floor(usableMemory() / 4 / (longest * this.decoder.bytesPerToken));
+    const fitting = Math.floor(usableMemory() / 4 / this.decoder.bytesOfRow(longest));
     return Math.max(1, Math.min(this.batchSize, fitting));
   }
 

@@ -1,19 +1,20 @@
 import { architectureOf } from "../architectures/families.js";
-import { openCheckpoint } from "../checkpoint/checkpoint.js";
+import { type CheckpointOptions, openCheckpoint } from "../checkpoint/checkpoint.js";
 import { readEndTokens } from "../checkpoint/end-tokens.js";
-import { Weights } from "../checkpoint/weights.js";
 import { seededRandom } from "../numerics/random.js";
 import { counted, type Progress } from "../progress.js";
 import { Decoder } from "../runner/decoder.js";
 import { chooseBackend } from "../runner/devices.js";
-import { assembleModel } from "../runner/model.js";
+import type { Sequence } from "../runner/embedder.js";
+import { loadModel } from "../runner/model.js";
+import { openPrompter } from "../runner/prompter.js";
 import { decodingProof } from "../runner/proof.js";
 import { Scheduler } from "../runner/scheduler.js";
-import { withoutPlaceholders } from "../traces/prompt.js";
+import { UnreadableImage } from "../vision/picture.js";
 import { type LanguageModel, type Reply, type Request, Unanswerable } from "./model.js";
 import type { GenerateSettings } from "./options.js";
 
-type LocalSettings = Pick<GenerateSettings, "model" | "template" | "device" | "batchSize">;
+type LocalSettings = CheckpointOptions & Pick<GenerateSettings, "device" | "batchSize">;
 
 /** A checkpoint that decodes in this process. */
 export async function openLocalModel(settings: LocalSettings, progress: Progress): Promise<LanguageModel> {
@@ -21,25 +22,35 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
   const checkpoint = await openCheckpoint(settings, progress);
   const { source, config, tokenizer, template } = checkpoint;
   const architecture = architectureOf(config, source.name);
-  const model = assembleModel(architecture, await Weights.open(source));
+  const prompter = await openPrompter(checkpoint, architecture, settings.processor);
+  const model = await loadModel(checkpoint, architecture);
   const endTokens = await readEndTokens(checkpoint);
   let scheduler: Scheduler | undefined;
 
-  async function encode({ system, user, partial }: Request, withPartial: boolean): Promise<number[]> {
-    const text = template.render(withoutPlaceholders(user), system) + (withPartial ? partial : "");
-    const { ids, ends } = await tokenizer.encode(text, template.origin === null);
+  async function encode(
+    { system, user, images: paths, partial }: Request,
+    withPartial: boolean,
+  ): Promise<Sequence> {
+    const { text, images } = await prompter.chat(user, system, paths).catch((error: unknown) => {
+      throw error instanceof UnreadableImage ? new Unanswerable(error.message) : error;
+    });
+    const { ids, ends } = await tokenizer.encode(
+      text + (withPartial ? partial : ""),
+      template.addSpecialTokens,
+    );
     // Some tokenizers close every text with an end token, after which a model would start on something else.
-    return ids.slice(0, ends.findLastIndex((end) => end > 0) + 1);
+    return { ids: ids.slice(0, ends.findLastIndex((end) => end > 0) + 1), images };
   }
 
   async function complete(request: Request): Promise<Reply> {
-    if (!scheduler) throw new Error("The model has not been prepared.");
     const { stop, maxTokens, temperature, topP, seed } = request;
-    const given = await encode(request, true);
+    const sequence = await encode(request, true);
+    if (!scheduler) throw new Error("The model has not been prepared.");
+    const given = [...sequence.ids];
     const limit = Math.min(maxTokens, architecture.context - given.length);
     if (limit < 1)
       throw new Unanswerable(`too long for the model's context of ${counted(architecture.context, "token")}`);
-    const [prompt, givenText] = await tokenizer.decode([await encode(request, false), given]);
+    const [prompt, givenText] = await tokenizer.decode([[...(await encode(request, false)).ids], given]);
 
     /** Where the first stop string begins in the whole text; one within the partial answer does not count. */
     const stopIn = (text: string): number =>
@@ -56,7 +67,7 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
 
     const random = seededRandom("decoding", seed);
     const { added, finished } = await scheduler.decode({
-      prompt: given,
+      prompt: sequence,
       limit,
       temperature,
       topP,
@@ -77,22 +88,32 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
   }
 
   return {
-    name: source.name,
+    name: (checkpoint.adapter?.source ?? source).name,
     identity: [
       await model.weights.digest(),
       config.model_type,
       architecture.config,
       template.render("?"),
       [...endTokens],
+      prompter.processor,
     ],
     concurrency: batchSize,
     async prepare(requests) {
       const unseen = requests.filter(({ images }) => images.length > 0).length;
-      if (unseen > 0)
+      if (unseen > 0 && !prompter.processor)
         progress.note(
           `The checkpoint reads only text, so it does not see the images of ${counted(unseen, "trace")}.`,
         );
-      const prompts = await Promise.all(requests.map((request) => encode(request, true)));
+      // One at a time, since each decodes its images. A request that cannot be answered is skipped when it is asked.
+      const prompts: Sequence[] = [];
+      for (const request of requests) {
+        try {
+          prompts.push(await encode(request, true));
+        } catch (error) {
+          if (!(error instanceof Unanswerable)) throw error;
+        }
+      }
+      if (prompts.length === 0) return;
       const { device } = await chooseBackend(settings.device, decodingProof(model, prompts), progress);
       scheduler = new Scheduler(await Decoder.open(model, device), batchSize);
     },

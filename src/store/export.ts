@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors.js";
 import { bytesOf } from "../formats/binary.js";
@@ -7,6 +7,7 @@ import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
 import { MANIFEST_FILE, type Store } from "./layout.js";
 import { rowCount } from "./manifest.js";
 import { openShard, openStore, readShardLayer } from "./read.js";
+import { imageFiles } from "./tables.js";
 
 export const EXPORTED = {
   states: "states.npy",
@@ -33,10 +34,22 @@ export async function exportStore({ store: path, out }: ExportOptions): Promise<
     [EXPORTED.texts]: jsonLines(
       traces
         .filter(({ response }) => response)
-        .map(({ trace, prompt, response }) => ({ trace, prompt, response })),
+        .map(({ trace, question, prompt, response, images }) => ({
+          trace,
+          question,
+          prompt,
+          response,
+          images,
+        })),
     ),
+    ...Object.fromEntries(imageFiles(traces).map((file) => [file, bytesIn(join(path, file))])),
     [EXPORTED.meta]: jsonText({ ...manifest, devices: store.devices }),
   });
+}
+
+/** Read only when it is written. */
+function* bytesIn(path: string): Iterable<Uint8Array> {
+  yield readFileSync(path);
 }
 
 /** [rows, layers, hidden], a shard at a time. */

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
@@ -6,6 +7,7 @@ import { findNonFinite, FLOAT_BYTES, readFloats } from "../formats/binary.js";
 import { digestOfFile } from "../formats/digest.js";
 import { openNpy } from "../formats/npy.js";
 import { readJson, validate } from "../formats/schema.js";
+import { writeWhole } from "../formats/writing.js";
 import { version } from "../package.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readText } from "../text.js";
@@ -15,7 +17,7 @@ import { nameSchema, readImportedRows } from "./imported-rows.js";
 import { type LayerChoice, parseLayers } from "./layers.js";
 import { missingShards, type Store } from "./layout.js";
 import { FORMAT, manifestSchema } from "./manifest.js";
-import type { StoredTrace } from "./tables.js";
+import { imageFiles, type StoredTrace } from "./tables.js";
 import { prepareStore, writeShard } from "./write.js";
 
 export interface ImportOptions {
@@ -35,8 +37,12 @@ const metaSchema = manifestSchema.partial().extend({ devices: z.array(z.string()
 const traceSchema = z.object({
   trace: nameSchema,
   ids: z.array(z.int()).optional(),
+  question: z.string().optional(),
   prompt: z.string().optional(),
   response: z.string().optional(),
+  images: z
+    .array(z.object({ step: z.int().nullable(), file: z.string().regex(/^images\/\w+\.png$/) }))
+    .optional(),
 });
 
 /** Makes a store from states computed elsewhere. The files that `export` writes beside `states.npy` are read too. */
@@ -104,7 +110,10 @@ export async function importStore(options: ImportOptions, progress: Progress = s
 
   // Checked before anything is written, so that the mended file can go to the same folder.
   store.manifest.shards.forEach((_, shard) => readShard(shard));
-  await prepareStore(store, rows, exported ? await exportedTraces(states) : []);
+  const traces = exported ? await exportedTraces(states) : [];
+  await prepareStore(store, rows, traces);
+  for (const file of imageFiles(traces))
+    await writeWhole(join(out, file), await readFile(join(dirname(states), file)));
   if (!grouped)
     progress.note(`${options.rows} has no group column, so each trace counts as a problem of its own.`);
   for (const shard of missingShards(store)) {
@@ -133,6 +142,8 @@ async function exportedTraces(states: string): Promise<StoredTrace[]> {
     const path = exportedBeside(states, file);
     for (const { value, where } of path === undefined ? [] : await readRows(path)) {
       const part = validate(traceSchema, value, where);
+      // The pictures are only for show, so they may have been left behind.
+      part.images &&= part.images.filter((image) => existsSync(join(dirname(states), image.file)));
       traces.set(part.trace, { ...traces.get(part.trace), ...part });
     }
   }

@@ -44,6 +44,10 @@ export interface StoredImage {
   file: string;
 }
 
+export function imageFiles(traces: readonly StoredTrace[]): string[] {
+  return [...new Set(traces.flatMap(({ images = [] }) => images.map(({ file }) => file)))];
+}
+
 /** Each row with its trace's labels. A label named like one of the row's own columns becomes `record.NAME`. */
 export function withLabels(rows: readonly Row[], traces: readonly StoredTrace[]): Row[] {
   const labelsOf = new Map(traces.map(({ trace, labels }) => [trace, Object.entries(labels ?? {})]));

@@ -33,6 +33,21 @@ export function withoutPlaceholders(text: string): string {
   return joined.trim();
 }
 
+/** Each image goes where its placeholder is. Where they do not pair up, the images go first. */
+export function withImages<Image extends object>(text: string, images: readonly Image[]): (string | Image)[] {
+  const pieces = text.split(/<image[ _]?(\d*)>/);
+  const order = pieces
+    .filter((_, index) => index % 2 === 1)
+    .map((number, place) => (number ? Number(number) - 1 : place));
+  if (images.length === 0 || order.toSorted((a, b) => a - b).join() !== [...images.keys()].join()) {
+    return [...images, withoutPlaceholders(text)];
+  }
+  return pieces.flatMap((piece, index): (string | Image)[] => {
+    if (index % 2 === 1) return [images[order[index >> 1]]];
+    return piece.trim() === "" ? [] : [piece];
+  });
+}
+
 /** Each choice must follow its own letter: a geometry question is full of A, B and C, and of the numbers. */
 function listsOptions(question: string, options: string[]): boolean {
   const plain = (text: string): string => text.replace(/\\(?:text|math)[a-z]*|\\[ ,;]|[\s$*{}~]/g, "");

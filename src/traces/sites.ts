@@ -44,7 +44,7 @@ export function findSpans(response: string, options: SiteOptions = {}): Spans {
 }
 
 /** Of the n steps that have code, number ⌈n/2⌉. Code before the first step counts only if no step has any. */
-export function middleStep(blocks: CodeBlock[]): number | undefined {
+export function middleStep(blocks: readonly CodeBlock[]): number | undefined {
   const steps = [...new Set(blocks.map((block) => block.step))];
   const numbered = steps.length > 1 ? steps.filter((step) => step > 0) : steps;
   return numbered.at(Math.ceil(numbered.length / 2) - 1);

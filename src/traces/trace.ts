@@ -4,6 +4,8 @@ import { z } from "zod";
 export const generationSchema = z.object({
   system: z.string().optional(),
   user: z.string(),
+  /** How many of the record's images the model was shown. `user` then keeps their placeholders. */
+  images: z.int().nonnegative().optional(),
   prompt: z.string().optional(),
   ids: z
     .array(

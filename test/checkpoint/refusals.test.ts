@@ -25,6 +25,9 @@ test.each([
   ["llama", { auto_map: { AutoModelForCausalLM: "custom.Model" } }, /its own model code/],
   ["mistral", { layer_types: ["full_attention"] }, /layer_types/],
   ["qwen3", { layer_types: ["linear_attention"] }, /linear_attention/],
+  ["llama", { model_type: "internvl_chat" }, /whose name ends in "-HF"/],
+  ["gemma3", { attn_logit_softcapping: 50 }, /attn_logit_softcapping/],
+  ["qwen3_5-text", { attn_output_gate: false }, /attn_output_gate/],
   ["gpt2", { add_cross_attention: true }, /add_cross_attention/],
   ["llama", { attention_bias: true }, /lacks the tensor layers.0.self_attn.q_proj.bias/],
   ["llama3", { mlp_bias: false }, /mlp.\w+.bias, which its config.json does not account for/],
@@ -42,7 +45,6 @@ test.each<[RegExp, (weights: string) => void]>([
     /pytorch_model.bin cannot be read/,
     (weights) => renameSync(weights, join(weights, "../pytorch_model.bin")),
   ],
-  [/PEFT adapter/, (weights) => writeFileSync(join(weights, "../adapter_config.json"), "{}")],
 ])("bad weights are refused with %s", async (message, spoil) => {
   const folder = copyCheckpoint("llama");
   spoil(join(folder, "model.safetensors"));

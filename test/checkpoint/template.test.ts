@@ -1,13 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openSource } from "../../src/checkpoint/source.js";
-import { openTemplate } from "../../src/checkpoint/template.js";
+import { openCheckpoint } from "../../src/checkpoint/checkpoint.js";
 import { silent } from "../../src/progress.js";
 import { fixture, scratch } from "../support/files.js";
 
 async function borrow(template: string) {
-  return openTemplate(await openSource(fixture("checkpoints/gpt2"), silent), template, silent);
+  return (await openCheckpoint({ model: fixture("checkpoints/gpt2"), template }, silent)).template;
 }
 
 function templateFile(text: string) {

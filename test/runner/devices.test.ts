@@ -19,7 +19,10 @@ test.each([
 });
 
 test("the proof measures a backend against the CPU's fused kernel", async () => {
-  const sequences = [3, 70].map((length) => Array.from({ length }, (_, index) => (index * 37) % 400));
+  const sequences = [3, 70].map((length) => ({
+    ids: Array.from({ length }, (_, index) => (index * 37) % 400),
+    images: [],
+  }));
   const proof = extractionProof(await openModel(fixture("checkpoints/qwen2")), sequences);
   const error = await proof.attempt({ device: "cpu", attention: "plain" });
   expect(error).toBeGreaterThan(0);

@@ -3,21 +3,22 @@ import { copyCheckpoint, fixture } from "../support/files.js";
 import {
   CPU,
   errorAgainstTransformers,
-  expectSameIds,
+  VISION_CHECKPOINTS,
   openModel,
   SMALL_CHECKPOINTS,
 } from "../support/parity.js";
 
-describe.each(SMALL_CHECKPOINTS)("%s", (name) => {
-  const folder = fixture(`checkpoints/${name}`);
-  const expected = `${folder}/expected.safetensors`;
+const FOLDERS = [
+  ...SMALL_CHECKPOINTS.map((name) => `checkpoints/${name}`),
+  ...VISION_CHECKPOINTS.map((name) => `vision/${name}`),
+];
 
-  test("gives transformers' token ids", () => expectSameIds(folder, expected));
-
+describe.each(FOLDERS)("%s", (name) => {
   test.each(["fused", "plain"] as const)(
-    "gives transformers' states with %s attention",
+    "gives transformers' token ids and states with %s attention",
     async (attention) => {
-      const error = await errorAgainstTransformers(await openModel(folder), expected, {
+      const model = await openModel(fixture(name));
+      const error = await errorAgainstTransformers(model, fixture(`${name}/expected.safetensors`), {
         device: "cpu",
         attention,
       });
@@ -31,9 +32,18 @@ test.each([
   ["llama3", { rope_scaling: null }],
   ["mistral", { sliding_window: 18 }],
   ["qwen2", { use_sliding_window: false }],
+  ["gemma3", { rope_local_base_freq: 5000 }],
+  ["gemma3", { query_pre_attn_scalar: 16 }],
   ["gpt2", { activation_function: "gelu" }],
 ])("the comparison notices when %s is run with %j", async (name, changes) => {
   const model = await openModel(copyCheckpoint(name, changes));
   const expected = fixture(`checkpoints/${name}/expected.safetensors`);
   expect(await errorAgainstTransformers(model, expected, CPU)).toBeGreaterThan(1e-4);
+});
+
+test.each(VISION_CHECKPOINTS)("the comparison notices when %s resizes with another filter", async (name) => {
+  const model = await openModel(fixture(`vision/${name}`), { processor: { resample: 2 } });
+  expect(
+    await errorAgainstTransformers(model, fixture(`vision/${name}/expected.safetensors`), CPU),
+  ).toBeGreaterThan(1e-4);
 });

@@ -28,6 +28,8 @@ test("export writes [rows, layers, hidden], and import loses none of it", async 
     "step",
     "token",
     "token_id",
+    "token_start",
+    "token_end",
     "text",
     "category",
     "label",

@@ -1,6 +1,6 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { packagePath } from "../../src/package.js";
 
@@ -29,10 +29,15 @@ export function editJson(path: string, changes: object) {
   writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), ...changes }));
 }
 
+export function copyFixture(path: string) {
+  const folder = join(scratch(), basename(path));
+  cpSync(fixture(path), folder, { recursive: true });
+  return folder;
+}
+
 /** A copy of one of the small checkpoints, with changes to its config.json. */
 export function copyCheckpoint(name: string, changes = {}) {
-  const folder = join(scratch(), name);
-  cpSync(fixture(`checkpoints/${name}`), folder, { recursive: true });
+  const folder = copyFixture(`checkpoints/${name}`);
   editJson(join(folder, "config.json"), changes);
   return folder;
 }

@@ -1,28 +1,35 @@
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { architectureOf } from "../../src/architectures/families.js";
-import { readConfig } from "../../src/checkpoint/config.js";
-import { openSource } from "../../src/checkpoint/source.js";
-import { openTemplate } from "../../src/checkpoint/template.js";
-import { openTokenizer } from "../../src/checkpoint/tokenizer.js";
-import { Weights } from "../../src/checkpoint/weights.js";
+import { type CheckpointOptions, openCheckpoint } from "../../src/checkpoint/checkpoint.js";
+import { readTrace } from "../../src/extract/reading.js";
 import { readFloats } from "../../src/formats/binary.js";
 import { openSafetensors } from "../../src/formats/safetensors.js";
 import { silent } from "../../src/progress.js";
-import { assembleModel, type Model } from "../../src/runner/model.js";
+import { loadModel } from "../../src/runner/model.js";
+import { openPrompter } from "../../src/runner/prompter.js";
 import { worstRowError } from "../../src/runner/proof.js";
 import type { Backend } from "../../src/runner/engine.js";
 import { layerTaps, openSession } from "../../src/runner/session.js";
-import { fixture, readLines } from "./files.js";
+import { readTraces } from "../../src/traces/records.js";
+import { fixture } from "./files.js";
 
 export const CPU: Backend = { device: "cpu", attention: "fused" };
 
 export const SMALL_CHECKPOINTS = readdirSync(fixture("checkpoints"));
 
-export async function openModel(name: string) {
-  const source = await openSource(name, silent);
-  return assembleModel(architectureOf(await readConfig(source), name), await Weights.open(source));
+export const VISION_CHECKPOINTS = readdirSync(fixture("vision"));
+
+/** The records that reference/vision.py reads: with no image, with one, and with two. */
+export const WITH_PICTURES = fixture("pictures/records.jsonl");
+
+export async function openModel(model: string, options: Partial<CheckpointOptions> = {}) {
+  const checkpoint = await openCheckpoint({ model, ...options }, silent);
+  const architecture = architectureOf(checkpoint.config, model);
+  return { ...(await loadModel(checkpoint, architecture)), checkpoint, options };
 }
+
+type Opened = Awaited<ReturnType<typeof openModel>>;
 
 /** What reference/states.py saved: for each trace, its ids, some positions, and their states at each layer. */
 export function readExpected(path: string) {
@@ -40,25 +47,36 @@ export function readExpected(path: string) {
   });
 }
 
-export async function expectSameIds(name: string, expectedPath: string) {
-  const source = await openSource(name, silent);
-  const [tokenizer, template] = [await openTokenizer(source), await openTemplate(source, undefined, silent)];
-  const records = readLines(fixture("traces.jsonl"));
-  for (const { trace, ids } of readExpected(expectedPath)) {
-    const { question, response } = records.find(({ id }) => id === trace);
-    expect(
-      (await tokenizer.encode(template.render(question) + response, template.origin === null)).ids,
-    ).toEqual(ids);
-  }
+/** The reference's traces, as Stepscope reads them from their text and image files. */
+export async function readSequences({ checkpoint, architecture, options }: Opened, expectedPath: string) {
+  const prompter = await openPrompter(checkpoint, architecture, options.processor);
+  const records = await readTraces(architecture.vision ? WITH_PICTURES : fixture("traces.jsonl"), {});
+  return Promise.all(
+    readExpected(expectedPath).map(async (expected, index) => {
+      const { tokens, images } = await readTrace(
+        records[index],
+        { ...checkpoint, prompter, context: Infinity },
+        false,
+      );
+      return { sequence: { ids: tokens.ids, images }, expected };
+    }),
+  );
 }
 
-/** The worst relative error of any one state at any layer. */
-export async function errorAgainstTransformers(model: Model, expectedPath: string, backend: Backend) {
+/** Expects transformers' token ids, and returns the worst relative error of any one state at any layer. */
+export async function errorAgainstTransformers(model: Opened, expectedPath: string, backend: Backend) {
   const { blocks, hidden } = model.architecture;
   const session = await openSession(model, layerTaps(model, [...Array(blocks + 1).keys()], true), backend);
   const errors = [];
-  for (const { ids, positions, layers } of readExpected(expectedPath)) {
-    const actual = await session.run(ids, positions);
+  for (const {
+    sequence,
+    expected: { ids, positions, layers },
+  } of await readSequences(model, expectedPath)) {
+    expect(sequence.ids).toEqual(ids);
+    const actual = await session.run(
+      sequence,
+      positions.map((position) => [position]),
+    );
     expect(actual.map(({ length }) => length)).toEqual(layers.map(({ length }) => length));
     errors.push(...layers.map((expected, layer) => worstRowError(actual[layer], expected, hidden)));
   }

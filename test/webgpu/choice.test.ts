@@ -28,7 +28,7 @@ test.runIf(onLavapipe)(
     const progress = { note: (message: string) => notes.push(message), task: () => () => {} };
     const backend = await chooseBackend(
       "auto",
-      extractionProof(await openModel(fixture("checkpoints/llama")), [[1, 2, 3]]),
+      extractionProof(await openModel(fixture("checkpoints/llama")), [{ ids: [1, 2, 3], images: [] }]),
       progress,
     );
     expect(backend.device).toBe("cpu");
