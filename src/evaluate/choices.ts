@@ -34,8 +34,10 @@ function choiceIn(text: string, options: readonly string[]): Choice | undefined 
     return { letters: text.replace(/\W/g, "").toUpperCase() };
   }
   if (isValue) return undefined;
-  if (options.length > 0 && LETTERS.test(text)) return { letters: sorted(text.replace(/[^A-Z]/g, "")) };
   const first = LETTER_FIRST.exec(text);
+  const isLabelled = first !== null && lettersOf(first[3], options).length > 0;
+  if (options.length > 0 && !isLabelled && LETTERS.test(text))
+    return { letters: sorted(text.replace(/[^A-Z]/g, "")) };
   if (first) {
     const letter = first.at(1) ?? first[2];
     const others = [...first[3].matchAll(FURTHER_LETTER)].map((match) => match[1]);

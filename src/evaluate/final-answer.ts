@@ -28,7 +28,7 @@ export interface AnswerContext {
 }
 
 const ANSWER_ELEMENT = /<((?:final_)?answer)>((?:(?!<\1>).)*?)<\/\1>/gis;
-const NEXT_PROBLEM = /\n(?:(?:Q|Question|Problem|Human|User):|\[Question\])/;
+const NEXT_PROBLEM = /\n\n(?:(?:Q|Question|Problem|Human|User):|\[Question\])/;
 const NAMED_OPTION = /\b(?:[Oo]ption|[Cc]hoice) \(?[A-Z]\b\)?|(?<![\w\\])\([A-Z]\)/g;
 const REJECTED = /^ is (?:wrong|incorrect|false|not)\b/;
 
@@ -102,8 +102,10 @@ function unmarked(text: string, options: readonly string[], whole?: Origin): Fin
   if (whole && isBareAnswer(text, options)) return { text, origin: whole };
   // An option on the first line is the answer, and the rest its reason, unless the options are being listed.
   const lines = options.length > 0 ? text.split("\n") : [];
-  const isChoice = (line: string): boolean =>
-    /^\W*[A-Z](?:\W*$|[.)] )/.test(line) && !!readChoice(line, options);
+  const isChoice = (line: string): boolean => {
+    const choice = /^\W*[A-Z](?:\W*$|[.)] )/.test(line) ? readChoice(line, options) : undefined;
+    return !!choice && (choice.value === undefined || lettersOf(choice.value, options).length > 0);
+  };
   if (lines.length > 1 && lines.findLastIndex(isChoice) === 0) return { text: lines[0], origin: "statement" };
 
   const value = lastValue(text);

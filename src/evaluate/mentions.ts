@@ -31,9 +31,9 @@ const ENDS_WITH_OPERATOR = new RegExp(`(?:${OPERATOR}|\\\\(?:${FUNCTION_NAMES}|s
 const SHORT_WORD = /^(?:st|nd|rd|th|is|so|to|of|it|he|we|be|as|at|by|on|or|up|an|if|no|do|go|me|my|us)$/;
 const EDGE_OPERATORS = /^(?:[-+−–*/×÷•] |[=>≈:#] ?)+|(?: ?[-+−–*/×÷=<>:])+$/g;
 const MODIFIER_BEFORE =
-  /\b(?:minus|twice|half of|cube root of|sqrt|ln|log|sin|cos|tan|(?<!\d )(?:less|greater) than) $/;
+  /\b(?:minus|twice|half of|cube root of|sqrt|ln|(?<!the )log|sin|cos|tan|(?<!\d )(?:less|greater) than) $/;
 const MODIFIER_AFTER =
-  /^ (?:and a half|squared|cubed|thirds?|(?:four|fif|six|seven|eigh|nin|ten)ths|(?:sin|cos|tan) \w+)\b/;
+  /^ (?:and a half|(?:squared|cubed)(?! [a-z])|thirds|(?:four|fif|six|seven|eigh|nin|ten)ths|(?:sin|cos|tan) \w+)\b/;
 
 /** The numbers and formulas of a text, in order, without those that are denied as in "not 5". */
 export function findMentions(text: string): Mention[] {

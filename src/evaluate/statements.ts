@@ -13,6 +13,9 @@ const BOUND = /\b(?:or|at) (?:more|less|fewer|least|most)\b|^(?:more|less|fewer|
 const REASON = /, | because | since /;
 /** What makes the value before it the first term of a calculation. */
 const OPERATION = /^ (?:[a-z]+ )?[-+×*/] $|^ (?:times|plus|over|divided by|out of|of|to|root) $/;
+/** After a bold value, these show that the result is still to come. */
+const CONCLUSION = /=|\b(?:so|is|are|total|gives?|makes?)\b.*\d/;
+const EXPLANATION = /\n\W*(?:explanation|reason|solution|check)/i;
 const ITEM = /^(?:[-*•]|\d\.) (.*)/;
 const LIST_GAP = /^(?:,|,? ?(?:and|or)) ?$/;
 const HEDGE = /^(?:(?:therefore|thus|then|approximately|about|exactly|simply|equal to|indeed|clearly),? )+/i;
@@ -37,7 +40,8 @@ export function lastValue(text: string): Mention | undefined {
   const line = text.lastIndexOf("\n", mentions.at(-1)?.start);
   const isBold = ({ start }: Mention): boolean =>
     start > line && /\s\*\*$/.test(text.slice(Math.max(0, start - 3), start));
-  const mention = mentions.findLast(isBold) ?? mentions.at(-1);
+  const bold = mentions.findLast(isBold);
+  const mention = bold && !CONCLUSION.test(text.slice(bold.end)) ? bold : mentions.at(-1);
   if (!mention) return undefined;
   const before = mentions.findLast(({ start }) => start < mention.start);
   const isPaired = before && /^,? (?:or|and) $/.test(text.slice(before.end, mention.start));
@@ -68,13 +72,13 @@ function statementAt(
 
   const isWorking =
     answer.form === "sentence" ||
-    /\d ?=/.test(answer.text) ||
+    /\b\d+ ?=/.test(answer.text) ||
     (answer.form && sentence.split(" ").length > 3);
   const goesOn = /\d/.test(following.slice(following.indexOf(sentence) + sentence.length));
   // "The answer must be below 10" is a step of the working, and so is what follows an opening "Answer:".
   const isExpectation = /(?:should|must) be$/.test(cue) && answer.form !== undefined;
   const isHeading = isWorking && !/\d|final/i.test(text.slice(0, index) + cue) && !/(?:is|are)$/.test(cue);
-  return goesOn && (isExpectation || isHeading) ? undefined : answer;
+  return goesOn && !EXPLANATION.test(following) && (isExpectation || isHeading) ? undefined : answer;
 }
 
 /** The items of a Markdown list that begins on the next line. */
@@ -120,7 +124,8 @@ function answerIn(emphasised: string, options: readonly string[]): Statement | u
   if (opens && !isTerm) return { text: written(lists[0]) };
   if (isTerm && !/=|\bis\b|, or\b/.test(sentence)) return { text: sentence };
   const isBold = ({ start, end }: Mention): boolean =>
-    emphasised.includes(`**${sentence.slice(start, end).split(" ")[0]}`);
+    emphasised.includes(`**${sentence.slice(start, end).split(" ")[0]}`) &&
+    !CONCLUSION.test(sentence.slice(end));
   const values = lists.filter((list) => list.some(hasNumber));
   const list = values.findLast((list) => list.some(isBold)) ?? values.at(-1) ?? lists[0];
   return { text: written(isTerm ? list.slice(-1) : list), form: "sentence" };

@@ -353,6 +353,10 @@ describe("options", () => {
     expect(sameAnswer("2, 1", "A", ["1, 2", "2, 1"])).toBe(false);
   });
 
+  test("an option may itself name letters", () => {
+    expect(sameAnswer("(C) A and B", "C", ["A only", "B only", "A and B"])).toBe(true);
+  });
+
   test("a letter beyond the options is a value", () => {
     expect(sameAnswer("Q", "B", ["P", "Q"])).toBe(true);
     expect(sameAnswer("P", "B", ["P", "Q"])).toBe(false);
