@@ -30,6 +30,7 @@ const mayImport = {
   evaluate: ["formats", "numerics", "report", "sandbox", "traces"],
   analysis: ["formats", "graph", "numerics", "store"],
   report: ["analysis", "formats", "numerics", "store"],
+  browser: ["analysis", "formats", "report"],
   study: ["analysis", "evaluate", "extract", "formats", "report", "samples", "sandbox", "solve", "traces"],
   cli: ["evaluate", "extract", "sandbox", "solve", "store", "study"],
 };

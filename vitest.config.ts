@@ -9,11 +9,12 @@ export default defineConfig({
         test: {
           name: "offline",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/{webgpu,downloads,sandbox}/**"],
+          exclude: ["test/{webgpu,downloads,sandbox,browser}/**"],
           ...timeouts,
         },
       },
       { test: { name: "sandbox", include: ["test/sandbox/*.test.ts"], ...timeouts } },
+      { test: { name: "browser", include: ["test/browser/*.test.ts"], ...timeouts } },
       { test: { name: "webgpu", include: ["test/webgpu/*.test.ts"], ...timeouts } },
       { test: { name: "downloads", include: ["test/downloads/*.test.ts"], ...timeouts } },
     ],

@@ -1,6 +1,22 @@
+export type { Claim, ClaimId, ClaimPart, Verdict } from "./analysis/claims/claim.js";
 export type { AnalyzeOptions } from "./analysis/options.js";
 export type { Projection } from "./analysis/projections.js";
-export type { Analysis, GeometryRow, ProbeRow } from "./analysis/results.js";
+export type {
+  Analysis,
+  Bounds,
+  Checkpoint,
+  ControlledSetup,
+  Controls,
+  GeometryMetric,
+  GeometryRow,
+  PairedMetric,
+  PairedRow,
+  PredictorName,
+  ProbeMetric,
+  ProbeRow,
+  ProbeSetup,
+} from "./analysis/results.js";
+export type { SymbolCount, SymbolName, SymbolResults, SymbolScore } from "./analysis/symbols/results.js";
 export { InputError } from "./errors.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate/evaluate.js";
 export { extract, type Extraction } from "./extract/extract.js";
@@ -16,7 +32,8 @@ export { type ImportOptions, importStore } from "./store/import.js";
 export type { Store } from "./store/layout.js";
 export type { Manifest } from "./store/manifest.js";
 export { type OpenStore, openStore, readLayer } from "./store/read.js";
-export type { Row } from "./store/tables.js";
+export type { Row, StoredTrace } from "./store/tables.js";
 export { type AnalysisOutput, analyze } from "./study/analyze.js";
 export { demo, run, type RunOptions, type StudyResult } from "./study/run.js";
 export { samples, type SamplesOptions } from "./study/samples.js";
+export { view, type Viewing, type ViewOptions } from "./study/view.js";

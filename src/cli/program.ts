@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { ExportOptions, ImportOptions, RunOptions, SamplesOptions } from "../index.js";
+import type { ExportOptions, ImportOptions, RunOptions, SamplesOptions, ViewOptions } from "../index.js";
 import { version } from "../package.js";
 import type { Progress } from "../progress.js";
 import { defineAnalyze } from "./analyze.js";
@@ -85,6 +85,16 @@ export function createProgram(progress: Progress): Command {
     ),
     progress,
   );
+
+  command("view <folder>", "Open a folder's report in the browser.", "view outputs/demo")
+    .option("--serve", "serve it to this machine alone (default: only where there is no desktop)")
+    .option("--no-serve", "never serve it")
+    .option("--port <n>", "the port to serve on (default: any free one)", integer)
+    .option("--no-open", "start no browser")
+    .action(async (folder: string, options: Omit<ViewOptions, "folder">) => {
+      const { view } = await import("../study/view.js");
+      console.log((await view({ ...options, folder }, progress)).url);
+    });
 
   command(
     "export <store>",

@@ -25,7 +25,7 @@ export function table(columns: readonly string[], rows: readonly (readonly Part[
         ${cells.map((content) => html`<td>${content}</td>`)}
       </tr>`,
   );
-  return html`<div class="scroll">
+  return html`<div class="scroll" tabindex="0">
     <table>
       <thead>
         <tr>

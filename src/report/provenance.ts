@@ -1,9 +1,7 @@
-import { countProblems } from "../analysis/cells.js";
-import type { Analysis, Checkpoint } from "../analysis/results.js";
+import type { Checkpoint } from "../analysis/results.js";
 import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
-import { describeLayers } from "../store/layers.js";
-import { type Html, html, table } from "./html.js";
+import { type Html, html } from "./html.js";
 
 /** For each checkpoint after the first, what a difference from the base can be put down to. */
 export function comparisons([base, ...others]: readonly Checkpoint[]): string[] {
@@ -33,37 +31,6 @@ export function comparisons([base, ...others]: readonly Checkpoint[]): string[] 
   });
 }
 
-export function checkpointTable(checkpoints: readonly Checkpoint[]): Html {
-  const facts = checkpoints.map(factsOf);
-  const names = [...new Set(facts.flatMap((fact) => Object.keys(fact)))];
-  return table(
-    ["", ...checkpoints.map(({ name }) => name)],
-    names.map((name) => [name, ...facts.map((fact) => fact[name] ?? "")]),
-  );
-}
-
-function factsOf({ manifest, rows, layers, devices }: Checkpoint): Partial<Record<string, string>> {
-  const { extraction, hidden } = manifest;
-  const sites = [...groupBy(rows, ({ site }) => site ?? "without a site")];
-  const size = {
-    Traces: `${new Set(rows.map(({ trace }) => trace)).size}, of ${counted(countProblems(rows), "problem")}`,
-    Rows: sites.map(([site, members]) => `${members.length.toLocaleString("en")} ${site}`).join(", "),
-    Layers: `${describeLayers(layers)}; ${hidden} wide`,
-  };
-  if (!extraction) return { Model: "imported states", ...size };
-  const { model, revision, data, template, anchor, code_steps, final_norm, blocks } = extraction;
-  return {
-    Model: revision === undefined ? model : `${model} at ${revision.slice(0, 10)}`,
-    Data: data,
-    Prompt: template === null ? "the question and a blank line" : `the chat template of ${template}`,
-    ...size,
-    "Last layer": `layer ${blocks}, ${final_norm ? "with" : "without"} the final norm`,
-    "Marker token": anchor === "marker" ? "the end of the marker word" : "the one before the marker",
-    "Code tokens from": code_steps === "middle" ? "the middle code step" : "all code steps",
-    "Computed on": `${devices.join(", ")}, in float32`,
-  };
-}
-
 /** Every record that was left out, and all that extraction remarked on. */
 export function omissions(checkpoints: readonly Checkpoint[]): Html[] {
   return checkpoints.flatMap(({ name, manifest: { skipped, notes } }) => [
@@ -78,32 +45,4 @@ export function omissions(checkpoints: readonly Checkpoint[]): Html[] {
     ),
     ...notes.map((note) => html`<li>${name}: ${note}</li>`),
   ]);
-}
-
-export function probeTable({ setups, untestable }: Analysis): Html {
-  const names = (classes: string[]): Html | string =>
-    classes.length <= 6
-      ? classes.join(", ")
-      : html`<details>
-          <summary>${classes.length} classes</summary>
-          ${classes.join(", ")}
-        </details>`;
-  const tested = setups.map(({ probe, checkpoint, rows, eligible, problems, classes, leftOut }) => [
-    probe,
-    checkpoint,
-    `${counted(rows.length, "row")}${rows.length < eligible ? ` sampled from ${eligible}` : ""}, ${counted(problems, "problem")}`,
-    names(classes),
-    names(leftOut),
-  ]);
-  const notRun = untestable.map(({ probe, checkpoint, reason }) => [
-    probe,
-    checkpoint,
-    `Not run: ${reason}.`,
-    "",
-    "",
-  ]);
-  return table(
-    ["Probe", "Checkpoint", "Data", "Classes", "Classes too small for the folds"],
-    [...tested, ...notRun],
-  );
 }

@@ -2,23 +2,20 @@ import { createRequire } from "node:module";
 import { renderAsync } from "@resvg/resvg-js";
 import { type Font, openSync } from "fontkit";
 import * as vega from "vega";
-import { compile } from "vega-lite";
-import type { Figure } from "./figure.js";
+import { compile, type TopLevelSpec } from "vega-lite";
+import { compose, type Figure, PNG_ZOOM } from "./charts/figure.js";
 
-export interface RenderedFigure extends Figure {
+export interface RenderedFigure {
+  name: string;
+  spec: TopLevelSpec;
   svg: string;
   png: Buffer;
-  /** Of the SVG, in pixels. */
-  width: number;
 }
 
 /** Bundled, since a cluster node may have no fonts. Arimo has Arial's widths, so an SVG fits with either. */
 const [REGULAR, BOLD] = ["400Regular", "700Bold"].map((weight) =>
   createRequire(import.meta.url).resolve(`@expo-google-fonts/arimo/${weight}/Arimo_${weight}.ttf`),
 );
-
-/** 288 dots an inch at the size of the SVG. */
-const ZOOM = 3;
 
 interface TextItem {
   fontSize?: number;
@@ -35,10 +32,11 @@ export async function renderFigures(figures: readonly Figure[]): Promise<Rendere
   textMetrics.width = textMeasurer();
   try {
     for (const figure of figures) {
-      const view = new vega.View(vega.parse(compile(figure.spec).spec), { renderer: "none" });
+      const spec = compose(figure);
+      const view = new vega.View(vega.parse(compile(spec).spec), { renderer: "none" });
       const svg = await view.toSVG();
       view.finalize();
-      drawn.push(rasterize(svg).then((raster) => ({ ...figure, svg, ...raster })));
+      drawn.push(rasterize(svg).then((png) => ({ name: figure.name, spec, svg, png })));
     }
   } finally {
     textMetrics.width = estimate;
@@ -58,8 +56,8 @@ function textMeasurer(): (item: TextItem, text: unknown) => number {
   };
 }
 
-async function rasterize(svg: string): Promise<{ png: Buffer; width: number }> {
+async function rasterize(svg: string): Promise<Buffer> {
   const font = { fontFiles: [REGULAR, BOLD], defaultFontFamily: "Arimo" };
-  const image = await renderAsync(svg, { font, fitTo: { mode: "zoom", value: ZOOM }, logLevel: "off" });
-  return { png: image.asPng(), width: Math.round(image.width / ZOOM) };
+  const image = await renderAsync(svg, { font, fitTo: { mode: "zoom", value: PNG_ZOOM }, logLevel: "off" });
+  return image.asPng();
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { Html, html } from "./html.js";
 
 const STYLE = `
@@ -7,7 +8,6 @@ const STYLE = `
   p, li, figcaption { max-width: 52rem; }
   a { color: #0b5cad; }
   figure { margin: 1.5rem 0; }
-  figure svg, figure img { max-width: 100%; height: auto; }
   figcaption, .quiet { color: #555; font-size: 0.9rem; }
   .notice { background: #fff4d6; border-left: 4px solid #e69f00; padding: 0.5rem 0.75rem; }
   .scroll { overflow-x: auto; }
@@ -17,24 +17,41 @@ const STYLE = `
   summary { cursor: pointer; }
 `;
 
-/** One page that needs no network, script or other file. */
-export function pageShell(title: string, body: Html): string {
+export interface Program {
+  script: string;
+  style: string;
+}
+
+/** One page that needs no network or other file. It can run no script but the `program`'s. */
+export function pageShell(title: string, body: Html, program?: Program): string {
+  const policy = [
+    "default-src 'none'",
+    "img-src data:",
+    "style-src 'unsafe-inline'",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  if (program) {
+    const hash = createHash("sha256").update(program.script).digest("base64");
+    // Vega compiles its expressions to functions, and is several times slower without.
+    policy.push(`script-src 'sha256-${hash}' 'unsafe-eval'`, "font-src data:");
+  }
   return html`<!doctype html>
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta
-          http-equiv="Content-Security-Policy"
-          content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-        />
+        <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}" />
         <link rel="icon" href="data:," />
         <title>${title}</title>
-        ${new Html(`<style>${STYLE}</style>`)}
+        ${new Html(`<style>${STYLE}${program?.style ?? ""}</style>`)}
       </head>
       <body>
-        <h1>${title}</h1>
-        ${body}
+        <main>
+          <h1>${title}</h1>
+          ${body}
+        </main>
+        ${new Html(program ? `<script>${program.script}</script>` : "")}
       </body>
     </html>`.text;
 }

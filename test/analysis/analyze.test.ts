@@ -172,8 +172,9 @@ test("users' text stays text in the page, the tables and file names", async () =
   }));
   const options = { labels: [column], names: ["@<b>"], predictions: true, title: "<script>" };
   const { report, table, out } = await analysed([await imported(states, labelled)], options);
-  const page = readFileSync(report, "utf8");
-  expect(page).not.toMatch(/<script|<img src=x|<b>/);
+  // Our own program comes after the text.
+  const [page] = readFileSync(report, "utf8").split("</main>");
+  expect(page).not.toMatch(/<script(?! type="text\/plain")|<img src=x|<b>/);
   expect(page).toContain("&lt;/svg&gt;&lt;script&gt;");
   expect(new Set(table("predictions").map(({ label }) => label))).toEqual(
     new Set(["'=1+1", "</svg><script>"]),

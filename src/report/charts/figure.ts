@@ -1,0 +1,107 @@
+import type { TopLevelSpec } from "vega-lite";
+import { THEME } from "./theme.js";
+
+/** A view inside a figure. It has no width of its own, so that it can fit any window. */
+export type Panel = Extract<TopLevelSpec, { vconcat: unknown }>["vconcat"][number];
+export type Layer = Extract<Panel, { layer: unknown }>["layer"][number];
+export type Encoding = NonNullable<Extract<TopLevelSpec, { mark: unknown }>["encoding"]>;
+
+/** A chart before it is laid out. It is plain data, which the page carries and the static files are drawn from. */
+export interface Figure {
+  /** The stem of its files. */
+  name: string;
+  title: string;
+  /** How to read it. */
+  caption: string;
+  /** Drawn under the title, so that they travel with the image. */
+  caveats: string[];
+  /** Each group starts a new row of panels. */
+  groups: Panel[][];
+  /** A panel's size in print, in pixels, and how many share a row there. */
+  size: { width: number; height: number; columns: number };
+  /** The legend's entries, for their number and length. */
+  legend: string[];
+  /** What it draws, for its CSV. */
+  table: { columns: string[]; rows: object[] };
+}
+
+/** The signal that holds the page's chosen layer. It is null in print. */
+export const LAYER_SIGNAL = "chosenLayer";
+
+/** 288 dots an inch at the size of the SVG. */
+export const PNG_ZOOM = 3;
+
+/** In pixels: what a panel's axis and the gap to its neighbour take, and the mean letter for each pixel of font size. */
+const GUTTER = 66;
+const LETTER = 0.52;
+const LEAST_PRINT_WIDTH = 560;
+
+/** Lays a figure out for a window of `available` pixels, or for print. `signals` are those that its panels name. */
+export function compose(
+  figure: Figure,
+  available?: number,
+  signals: Record<string, unknown> = {},
+): TopLevelSpec {
+  const { title, caption, caveats, groups, size, legend } = figure;
+  const longest = Math.max(...groups.map((group) => group.length));
+  const inPrint = Math.min(size.columns, longest);
+  const total =
+    (available ?? Math.max(LEAST_PRINT_WIDTH, inPrint * (size.width + GUTTER))) - 2 * THEME.padding;
+  const fitting = Math.max(1, Math.floor(total / (0.85 * size.width + GUTTER)));
+  // Four panels where three fit make two rows of two.
+  const columns = available === undefined ? inPrint : Math.ceil(longest / Math.ceil(longest / fitting));
+  const width =
+    available === undefined ? size.width : Math.min(1.5 * size.width, Math.floor(total / columns) - GUTTER);
+  const height = Math.round(size.height * (size.height === size.width ? width / size.width : 1));
+
+  const labelLimit = Math.min(260, total - 50);
+  const entry = 44 + Math.min(labelLimit, 12 * LETTER * Math.max(0, ...legend.map(({ length }) => length)));
+  const legendRows = Math.ceil(legend.length / Math.max(1, Math.floor(total / entry)));
+  return {
+    $schema: "https://vega.github.io/schema/vega-lite/v6.json",
+    description: caption,
+    title: {
+      text: lines(title, total / (15 * 1.1 * LETTER)),
+      ...(caveats.length > 0 && {
+        subtitle: caveats.flatMap((caveat) => lines(caveat, total / (11 * LETTER))),
+      }),
+      anchor: "start",
+      frame: "bounds",
+      fontSize: 15,
+      offset: 12,
+      limit: 0,
+    },
+    params: Object.entries({ [LAYER_SIGNAL]: null, ...signals }).map(([name, value]) => ({ name, value })),
+    vconcat: groups.flatMap((group) => chunks(group, columns)).map((hconcat) => ({ hconcat })),
+    config: {
+      ...THEME,
+      view: {
+        ...THEME.view,
+        continuousWidth: width,
+        discreteWidth: width,
+        continuousHeight: height,
+        discreteHeight: height,
+      },
+      title: { ...THEME.title, limit: width + 30 },
+      legend: {
+        ...THEME.legend,
+        labelLimit,
+        titleLimit: total,
+        columns: Math.ceil(legend.length / legendRows) || 1,
+      },
+    },
+  };
+}
+
+/** Runs of at most `size` items. */
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, run) =>
+    items.slice(run * size, (run + 1) * size),
+  );
+}
+
+/** Vega does not wrap text. */
+function lines(text: string, letters: number): string[] {
+  const most = Math.max(1, Math.floor(letters));
+  return text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{1,${most}}`, "gu")) ?? [""];
+}

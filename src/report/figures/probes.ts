@@ -1,0 +1,158 @@
+import {
+  type ControlledSetup,
+  FOLDS,
+  type PredictorName,
+  type ProbeControl,
+  type ProbeMetric,
+  type ProbeRow,
+  type ProbeSetup,
+} from "../../analysis/results.js";
+import { groupBy } from "../../numerics/sampling.js";
+import { counted } from "../../progress.js";
+import { curvePanel, extent, readingOf, type ValueAxis } from "../charts/curves.js";
+import type { Panel } from "../charts/figure.js";
+import { bandCaveat, convergenceCaveat, provided } from "./caveats.js";
+import { byCheckpoint, checkpointPanelSize, type Choice, type Context, MEASURE_COLUMNS } from "./context.js";
+import { isBaseline, PREDICTOR_NAMES, PREDICTORS, scoreAxis } from "./predictors.js";
+
+export type Score = ProbeRow<PredictorName>;
+
+export const PROBE_COLUMNS = ["checkpoint", "layer", "probe", "classifier", ...MEASURE_COLUMNS];
+
+export const CONTROLS: Record<ProbeControl, { title: string; caveat: string }> = {
+  position_matched: {
+    title: "Matched on position",
+    caveat:
+      "Matched on position: only rows that leave the classes equally common at every place in the text.",
+  },
+  unseen_tokens: {
+    title: "On unseen tokens",
+    caveat: "On unseen tokens: each row is tested on a token that the probe was never trained on.",
+  },
+};
+
+/** Where all classifiers score above this, a second row of panels shows them from close up. */
+const CLOSE_UP = 0.8;
+
+/** Some probes as the paper measures them, and under controls; no figure where none could be tested. */
+export function probeFigures(
+  context: Context,
+  name: string,
+  title: string,
+  probes: readonly string[],
+): Choice[] {
+  const { setups, controls } = context.analysis;
+  const own = probes.flatMap((probe) => setups.filter((setup) => setup.probe === probe));
+  const checks = probes.flatMap((probe) => [
+    ...own.filter((setup) => setup.probe === probe),
+    ...controls.setups.filter((setup) => setup.of === probe),
+  ]);
+  const all = [...context.analysis.probes, ...controls.probes];
+  const isScaled = ({ classifier }: Score): boolean => classifier === "knn_z" || classifier === "svm_z";
+  const folds = `over ${FOLDS} folds that never split a problem`;
+  return [
+    ...probeFigure(
+      context,
+      own,
+      "accuracy",
+      all.filter((score) => !isScaled(score)),
+      {
+        name,
+        title,
+        label: "As the paper measures it",
+        caption: `Out-of-fold accuracy on raw states, ${folds}. Broken lines are baselines.`,
+      },
+    ),
+    ...probeFigure(context, checks, "balanced_accuracy", all, {
+      name: `balanced-${name}`,
+      title: `${title}, ${controls.probes.length > 0 ? "under controls" : "balanced"}`,
+      label: controls.probes.length > 0 ? "Under controls" : "Balanced accuracy",
+      caption: `The mean of the classes' out-of-fold recalls, which a common class cannot inflate, ${folds}. Broken lines are baselines.`,
+    }),
+  ];
+}
+
+function probeFigure(
+  context: Context,
+  setups: readonly (ProbeSetup | ControlledSetup)[],
+  metric: ProbeMetric,
+  candidates: readonly Score[],
+  words: Pick<Choice, "name" | "label" | "title" | "caption">,
+): Choice[] {
+  const probes = groupBy(setups, ({ probe }) => probe);
+  const scores = candidates.filter((score) => score.metric === metric && probes.has(score.probe));
+  if (scores.length === 0) return [];
+  const present = PREDICTOR_NAMES.filter((name) => scores.some(({ classifier }) => classifier === name));
+  const series = present.map((name) => PREDICTORS[name]);
+  const titled = setups.some((setup) => !("of" in setup) && setup.probe !== setups[0].probe);
+
+  const groups = [...probes].flatMap(([probe, own]) => {
+    const row = (shown: Score[], axis: ValueAxis, remark: string[]): Panel[] =>
+      byCheckpoint(context, own).map(([checkpoint, [setup]]) =>
+        curvePanel(
+          { text: checkpoint, subtitle: [...describe(context, setup, titled), ...remark] },
+          shown
+            .filter((score) => score.checkpoint === checkpoint)
+            .map((score) => ({
+              ...readingOf(score, PREDICTORS[score.classifier].name),
+              flagged: score.note !== null,
+            })),
+          { layers: context.layers, legend: "Classifier or baseline", series, axis },
+        ),
+      );
+    const all = scores.filter((score) => score.probe === probe);
+    const classifiers = all.filter((score) => !isBaseline(score));
+    const lowest = classifiers.reduce((least, { value }) => Math.min(least, value), 1);
+    const isCrowded = lowest > CLOSE_UP && lowest < 1 && extent(all)[0] < CLOSE_UP && own.length <= 3;
+    return [
+      row(all, scoreAxis(metric, all), []),
+      ...(isCrowded
+        ? [row(classifiers, scoreAxis(metric, classifiers, 50), ["Close-up, without the baselines"])]
+        : []),
+    ];
+  });
+
+  const caveats = [
+    ...new Set(setups.flatMap((setup) => ("of" in setup ? [CONTROLS[setup.control].caveat] : []))),
+    ...provided(
+      context.checkpoints.some(({ manifest, layers }) => manifest.extraction && layers.includes(0)),
+      "Layer 0 is the embedding: what a probe finds there needs no context.",
+    ),
+    ...provided(
+      present.includes("control_task"),
+      "The control task gives each token a random label: it shows what a probe can memorise.",
+    ),
+    ...provided(
+      setups.some((setup) => !("of" in setup) && setup.rows.length < setup.eligible),
+      "Rows are a stratified sample.",
+    ),
+    ...convergenceCaveat(scores),
+    ...bandCaveat(
+      scores,
+      setups.some((setup) => "of" in setup && setup.control === "unseen_tokens")
+        ? ", or over token types on unseen tokens"
+        : "",
+    ),
+  ];
+  const legend = series.map(({ name }) => name);
+  return [
+    {
+      ...words,
+      caveats,
+      groups,
+      size: checkpointPanelSize(context),
+      legend,
+      table: { columns: PROBE_COLUMNS, rows: scores },
+    },
+  ];
+}
+
+function describe({ analysis }: Context, setup: ProbeSetup | ControlledSetup, titled: boolean): string[] {
+  const { classes, rows, problems } = setup;
+  const checked = "of" in setup ? analysis.setups.find(({ probe }) => probe === setup.of) : setup;
+  return [
+    ...provided(titled, checked?.title ?? setup.title),
+    ...("of" in setup ? [CONTROLS[setup.control].title] : []),
+    `${classes.length} classes, ${counted(rows.length, "row")}, ${counted(problems, "problem")}`,
+  ];
+}

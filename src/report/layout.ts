@@ -1,0 +1,1 @@
+export const REPORT_FILE = "report.html";
