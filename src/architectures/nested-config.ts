@@ -19,6 +19,7 @@ export function textConfig(usual: TextType): Family {
       const result = TEXT_FAMILIES[config.model_type].safeParse(config, { reportInput: true });
       if (result.success) return { ...result.data, config: [config.model_type, result.data.config] };
       context.issues.push(...(result.error.issues as z.core.$ZodRawIssue[]));
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-never -- zod discards the value once there is an issue.
       return z.NEVER;
     });
 }

@@ -9,6 +9,7 @@ import { multimodalRopeFields, readMultimodalRope } from "./rope-config.js";
 
 const textFields = llamaFields.extend({
   ...multimodalRopeFields.shape,
+  partial_rotary_factor: llamaFields.shape.partial_rotary_factor,
   vocab_size: count.default(151_936),
   intermediate_size: count.default(22_016),
   num_key_value_heads: count.nullable().default(32),

@@ -30,12 +30,12 @@ const patterns = z
   .record(z.string(), z.number().positive())
   .nullish()
   .transform((values, context) =>
-    Object.entries(values ?? {}).map(([key, value]) => {
+    Object.entries(values ?? {}).flatMap(([key, value]) => {
       try {
         return { key, value, pattern: new RegExp(`^(.*\\.)?(${key})$`) };
       } catch {
         context.addIssue({ code: "custom", message: `${key} is not a regular expression` });
-        return z.NEVER;
+        return [];
       }
     }),
   );

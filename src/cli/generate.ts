@@ -1,7 +1,17 @@
 import type { Command } from "commander";
 import type { Progress } from "../progress.js";
 import type { GenerateOptions } from "../solve/options.js";
-import { decimal, DEVICE, integer, json, readingOptions, repeated, SEED, withFields } from "./arguments.js";
+import {
+  checkpointOptions,
+  decimal,
+  DEVICE,
+  integer,
+  json,
+  readingOptions,
+  repeated,
+  SEED,
+  withFields,
+} from "./arguments.js";
 
 export function defineGenerate(command: Command, progress: Progress): void {
   command
@@ -20,9 +30,9 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .option("--top-p <p>", "sample from the likeliest tokens that hold this share (default: 1)", decimal)
     .option("--samples <n>", "answers to each problem (default: 1)", integer)
     .option("--stop <text>", "end an answer before this text; repeatable", repeated)
-    .option(...SEED)
-    .optionsGroup("For a local checkpoint:")
-    .option("--template <file|model>", "a chat template file, or a checkpoint whose template to borrow")
+    .option("--no-images", "do not show the model the records' images")
+    .option(...SEED);
+  checkpointOptions(command.optionsGroup("For a local checkpoint:"))
     .option("--prefix <text>", "text that every answer begins with")
     .option("--continue", "go on from each record's own response")
     .option("--batch-size <n>", "the most answers to decode together (default: 32)", integer)
@@ -30,7 +40,6 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .optionsGroup("For an endpoint:")
     .option("--endpoint <url>", "an OpenAI-compatible server, such as http://localhost:8000/v1")
     .option("--api-key-env <variable>", "the environment variable that holds the key")
-    .option("--no-images", "do not send the records' images")
     .option("--extra-body <json>", "fields to add to each request; null removes one", json)
     .option("--concurrency <n>", "the most requests under way (default: 8)", integer)
     .option("--timeout <seconds>", "how long to wait for one reply (default: 600)", decimal)

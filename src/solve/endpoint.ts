@@ -112,6 +112,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
   return {
     name: model,
     identity: [model, extraBody],
+    sees: true,
     endpoint,
     overrides: extraBody,
     concurrency,

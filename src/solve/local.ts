@@ -97,6 +97,7 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
       [...endTokens],
       prompter.processor,
     ],
+    sees: prompter.processor !== undefined,
     concurrency: batchSize,
     async prepare(requests) {
       const unseen = requests.filter(({ images }) => images.length > 0).length;

@@ -39,6 +39,8 @@ export interface LanguageModel {
   /** All about the model that decides its replies. */
   identity: unknown;
   endpoint?: string;
+  /** Whether it takes images. */
+  sees: boolean;
   /** Fields that replace those of each request; null leaves one to the server. */
   overrides?: Record<string, unknown>;
   /** How many requests to have under way at once. */

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { checkpointFields } from "../checkpoint/checkpoint.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
 import { readOptionsSchema } from "../traces/records.js";
 import { METHODS } from "./methods.js";
 
-const LOCAL_ONLY = ["template", "prefix", "continue", "batchSize"] as const;
+const LOCAL_ONLY = ["adapter", "template", "processor", "prefix", "continue", "batchSize"] as const;
 const REMOTE_ONLY = ["apiKeyEnv", "extraBody", "concurrency", "timeout", "retries", "endpointMoved"] as const;
 
 export const generateOptionsSchema = readOptionsSchema
@@ -28,7 +29,7 @@ export const generateOptionsSchema = readOptionsSchema
     /** A text file to use in place of the method's prompt, with `{question}` where the problem goes. */
     prompt: z.string().min(1).optional(),
     system: z.string().optional(),
-    /** Whether an endpoint is sent the records' images. */
+    /** Whether a model that can see is shown the records' images. */
     images: z.boolean().default(true),
     /** How many answers to each problem. */
     samples: z.int().positive().default(1),
@@ -39,7 +40,7 @@ export const generateOptionsSchema = readOptionsSchema
     stop: z.array(z.string().min(1)).default([]),
     seed: z.int().default(0),
 
-    template: z.string().min(1).optional(),
+    ...checkpointFields,
     /** Text that every answer begins with. */
     prefix: z.string().optional(),
     /** Go on from each record's own response. */

@@ -30,7 +30,7 @@ export async function planTasks(
   for (const trace of traces) {
     // An answer goes on under the prompt that it was begun with.
     const earlier = settings.continue ? trace.generation : undefined;
-    const images = settings.images ? trace.images : [];
+    const images = (earlier ? (earlier.images ?? 0) > 0 : settings.images) ? trace.images : [];
     const contents = await Promise.all(images.map((image) => digestOfFile(image).catch(() => "missing")));
     for (let sample = 1; sample <= settings.samples; sample++) {
       const request: Request = {
@@ -69,11 +69,12 @@ export function answerOf(
   model: LanguageModel,
   outcome: Reply | { skipped: string },
 ): Answer {
+  const images = model.sees ? request.images.length : 0;
   const asked = {
     key,
     endpoint: model.endpoint,
     system: request.system,
-    user: withoutPlaceholders(request.user),
+    ...(images > 0 ? { user: request.user, images } : { user: withoutPlaceholders(request.user) }),
   };
   if ("skipped" in outcome) return { ...outcome, generation: asked };
   const { text, truncated, promptTokens, completionTokens, ...rest } = outcome;
@@ -125,7 +126,9 @@ export function recordOf(
     ...(trace.labels.synthetic === true && { synthetic: "problem" }),
     model: model.name,
     // A continued answer keeps its prompt.
-    method: (settings.continue && trace.generation ? trace.labels.method : undefined) ?? settings.method,
+    method:
+      (settings.continue && trace.generation ? trace.labels.method : undefined) ??
+      (settings.prompt === undefined ? settings.method : "custom"),
     ...(settings.samples > 1 && { sample }),
     ...answer,
   };

@@ -160,3 +160,22 @@ test("export and import keep questions and pictures", async () => {
   expect(traces).toEqual(store.traces.map((trace) => ({ ...trace, labels: undefined })));
   expect(existsSync(join(out, traces[2].images![1].file))).toBe(true);
 });
+
+test("extract reads what generate wrote with the same ids and images, and without images that were not shown", async () => {
+  const options = { model: QWEN, data: WITH_PICTURES, prefix: "Step 1:", maxTokens: 4 };
+  const [seen, unseen] = [await generated(options), await generated({ ...options, images: false })];
+  const read = (data: string, more = {}) => extracted({ model: QWEN, data, sites: ["markers"], ...more });
+  const [first, second] = [await read(seen.path), await read(unseen.path)];
+  expect(first.manifest.notes).toEqual([]);
+  expect(first.traces.map(({ ids }) => ids)).toEqual(seen.records.map(({ generation }) => generation.ids));
+  const atFirstStep = ({ rows, ...store }: typeof first) =>
+    rows.flatMap(({ step }, row) =>
+      step === 1 ? [...readLayer(store, 3).data.subarray(row * 32, (row + 1) * 32)] : [],
+    );
+  expect(atFirstStep(first)).toEqual(atFirstStep(await read(WITH_PICTURES)));
+
+  expect(second.traces[2].prompt).not.toContain("image_pad");
+  expect(second.manifest.notes.join()).toContain("written without the images");
+  const smaller = await read(seen.path, { processor: { max_pixels: 600 } });
+  expect(smaller.manifest.notes.join()).toContain("other image tokens");
+});
