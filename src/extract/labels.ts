@@ -7,10 +7,14 @@ export async function withLabelsFrom(file: string, traces: readonly Trace[]): Pr
   const known = new Set(traces.map(({ trace }) => trace));
   const labelsOf = new Map<string, Record<string, unknown>>();
   for (const { value, written, where } of await readRows(file)) {
-    const { trace, ...labels } = value;
+    const column =
+      "trace" in value
+        ? "trace"
+        : (Object.keys(value).find((name) => name.trim().toLowerCase() === "trace") ?? "trace");
+    const { [column]: trace, ...labels } = value;
     if (typeof trace !== "string" && typeof trace !== "number")
       throw new InputError(`${where}: the column "trace" is missing.`);
-    const name = written?.trace.trim() ?? String(trace);
+    const name = written?.[column].trim() ?? String(trace);
     if (!known.has(name))
       throw new InputError(`${where}: the records have no trace ${name}. Are these their labels?`);
     if (labelsOf.has(name))

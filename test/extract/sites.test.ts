@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readLayer } from "../../src/index.js";
 import { groupBy } from "../../src/numerics/sampling.js";
@@ -8,7 +10,7 @@ import { silent } from "../../src/progress.js";
 import { Tokenizer } from "tokenizers";
 import { Alignment } from "../../src/extract/alignment.js";
 import type { CodeToken } from "../../src/traces/span.js";
-import { editJson, copyCheckpoint, fixture, writeLines } from "../support/files.js";
+import { editJson, copyCheckpoint, fixture, writeLines, scratch } from "../support/files.js";
 import { readExpected } from "../support/parity.js";
 import { extracted } from "../support/stores.js";
 
@@ -196,4 +198,13 @@ test("a record's field does not replace a row's column of the same name", async 
   expect((await extracted({ data })).rows).toMatchObject([
     { category: null, step: 1, "record.category": "algebra", "record.step": 9 },
   ]);
+});
+
+test("a table of labels is joined on its trace column, in any letter case", async () => {
+  const labels = join(scratch(), "labels.csv");
+  writeFileSync(labels, "Trace,grade\nshort,B\nangles,A\n");
+  const { traces } = await extracted({ labels: [labels] });
+  expect(traces.map(({ labels }) => labels?.grade)).toEqual(["A", undefined, "B"]);
+  writeFileSync(labels, "trace,grade\nlong,B\n");
+  await expect(extracted({ labels: [labels] })).rejects.toThrow(/no trace long/);
 });
