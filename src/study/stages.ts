@@ -24,10 +24,10 @@ export interface Study {
 type Records = ReadOptions & { data: string };
 
 export async function readStudy(file: string, overrides: { out?: string; device?: string }): Promise<Study> {
-  const study = await readStudyFile(file);
-  const { title, data, fields, problems, imageRoot, seed, checkpoints } = study;
   const beside = (path: string): string => resolve(dirname(file), path);
-  /** A model or template is a path if it looks like one or lies beside the study, and otherwise a name. */
+  const study = await readStudyFile(file, beside);
+  const { title, data, fields, problems, imageRoot, seed, checkpoints } = study;
+  /** A model, adapter or template is a path if it looks like one or lies beside the study, and otherwise a name. */
   const located = (value: string): string =>
     value.startsWith(".") || existsSync(beside(value)) ? beside(value) : value;
   const out = overrides.out ?? optional(study.out, beside) ?? join("outputs", basename(file, extname(file)));
@@ -64,7 +64,9 @@ export async function readStudy(file: string, overrides: { out?: string; device?
       ...given,
       name: own.name,
       model: located(given.model),
+      adapter: optional(given.adapter, located),
       template: optional(given.template, located),
+      executed: optional(given.executed, beside),
       data: beside(given.data),
       problems: optional(given.problems, beside),
       imageRoot: optional(given.imageRoot, beside),
@@ -73,7 +75,12 @@ export async function readStudy(file: string, overrides: { out?: string; device?
     const writes = tracesOf === undefined && (generate ?? study.generate ?? false) !== false;
     if (writes) {
       const chosen = { ...(study.generate || {}), ...(generate || {}) };
-      const local = "endpoint" in chosen ? {} : { model: settings.model, template: settings.template };
+      const { model: reader, adapter, template, processor } = settings;
+      // Another model does not take this one's adapter.
+      const local =
+        "endpoint" in chosen
+          ? {}
+          : { model: reader, template, ...(!("model" in chosen) && { adapter, processor }) };
       const inherited = { ...recordsOf(settings), ...local, seed: settings.seed, device: settings.device };
       const generation = validate(
         generateOptionsSchema,
@@ -84,6 +91,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
       generations.push({
         ...generation,
         model,
+        adapter: optional(generation.adapter, located),
         template: optional(generation.template, located),
         prompt: optional(generation.prompt, beside),
       });
@@ -115,9 +123,13 @@ export async function readStudy(file: string, overrides: { out?: string; device?
   const files = readers.filter(
     (reader, index) => readers.findIndex((other) => other.data === reader.data) === index,
   );
+  const scoring = scoringOf(study, files, out, file);
+  for (const extraction of extractions) {
+    extraction.executed ??= scoring.executions.find((execution) => execution.data === extraction.data)?.out;
+  }
   return {
     generations,
-    ...scoringOf(study, files, out, file),
+    ...scoring,
     extractions,
     analysis: { ...analysis, probes: analysis.probes.map(beside) },
   };

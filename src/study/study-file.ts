@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../errors.js";
 import { readYaml } from "../formats/schema.js";
 import { readOptionsSchema } from "../traces/records.js";
+import { expandTrainingRuns } from "./training-runs.js";
 
 /** A checkpoint's name also names its files. */
 const name = z
@@ -34,8 +35,9 @@ const studySchema = readOptionsSchema.extend({
 
 export type StudyFile = z.output<typeof studySchema>;
 
-export async function readStudyFile(file: string): Promise<StudyFile> {
-  const study = await readYaml(file, studySchema);
+export async function readStudyFile(file: string, beside: (path: string) => string): Promise<StudyFile> {
+  const written = await readYaml(file, studySchema);
+  const study = { ...written, checkpoints: await expandTrainingRuns(written.checkpoints, beside) };
   checkStudy(study, file);
   return study;
 }
@@ -52,10 +54,11 @@ function checkStudy(
   };
   const stages = [generate, execute, evaluate, ...checkpoints.map((checkpoint) => checkpoint.generate)];
   refuse(
-    ["out", "stores", "names", "executed"],
+    ["out", "stores", "names", ...(execute ? ["executed"] : [])],
     [...stages, extract, analyze, ...checkpoints],
     "is set by the study itself, under the `out` at the top of the file",
   );
+  refuse(["executed"], stages, "belongs to extract or to a checkpoint, unless the study has execute");
   refuse(
     ["data", "fields", "problems", "imageRoot"],
     stages,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { run } from "../../src/index.js";
@@ -127,4 +127,25 @@ test.each([
   ["data: a\nexecute: { data: x }\ncheckpoints: [{ name: a, model: m }]", /data belongs at the top/],
 ])("the stages of %j are refused", async (text, message) => {
   await expect(run({ study: studyFile(text) })).rejects.toThrow(message);
+});
+
+test("a training run's folders become checkpoints in the order of their steps, and read what execute drew", async () => {
+  const study = studyFile(`
+data: traces.jsonl
+out: result
+execute: true
+checkpoints:
+  - { name: base, model: owner/base }
+  - { name: lora, model: owner/base, adapter: saves/checkpoint-* }
+`);
+  await expect(readStudy(study, {})).rejects.toThrow(/has no checkpoint-N folders/);
+  for (const name of ["checkpoint-100", "checkpoint-20", "checkpoint-best", "runs"])
+    mkdirSync(join(study, "../saves", name), { recursive: true });
+  const { extractions, analysis } = await readStudy(study, {});
+  expect(analysis.names).toEqual(["base", "lora-20", "lora-100"]);
+  expect(extractions[2]).toMatchObject({
+    model: "owner/base",
+    adapter: join(study, "../saves/checkpoint-100"),
+    executed: join(study, "../result/executed/base"),
+  });
 });
