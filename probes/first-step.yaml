@@ -5,3 +5,4 @@ label: step
 classes:
   first: 1
 otherwise: later
+controls: [position_matched]

@@ -3,3 +3,4 @@ title: The same tokens in prose or in code
 rows:
   site: matched_token
 label: label
+controls: [position_matched]

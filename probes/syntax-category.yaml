@@ -2,3 +2,4 @@ title: Syntax category
 rows:
   site: code_token
 label: category
+controls: [unseen_tokens]

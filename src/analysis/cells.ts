@@ -23,3 +23,13 @@ export function countProblems(rows: readonly Pick<Row, "group">[]): number {
 /** "2" before "10", whatever the machine's locale. */
 export const naturalOrder: (a: string, b: string) => number = new Intl.Collator("en", { numeric: true })
   .compare;
+
+export function distinct(values: readonly string[]): string[] {
+  return [...new Set(values)].sort(naturalOrder);
+}
+
+/** Each value's rank among the distinct ones, which does not depend on the order of the rows. */
+export function numbered(values: readonly string[]): Int32Array {
+  const ranks = new Map(distinct(values).map((value, rank) => [value, rank]));
+  return Int32Array.from(values, (value) => ranks.get(value) ?? -1);
+}

@@ -6,7 +6,7 @@ import { usableMemory } from "../memory.js";
 import { packagePath } from "../package.js";
 import type { Progress } from "../progress.js";
 import { rowCount } from "../store/manifest.js";
-import type { LayerJob, LayerResult } from "./layer.js";
+import { type LayerJob, type LayerResult, sharedSets } from "./layer.js";
 
 /** Runs the jobs on worker threads: at most `workers`, and no more than fit in half of the memory. */
 export async function runLayerJobs(
@@ -46,10 +46,23 @@ export async function runLayerJobs(
   return jobs.flatMap((job) => results.get(job) ?? []);
 }
 
-/** The layer, the Gram matrices, and working copies of the largest set of rows. */
-function bytesNeeded({ store: { manifest }, setups, projected, groups }: LayerJob): number {
-  const paired = [...setups, ...projected].map(({ rows }) => rows.length);
-  const largest = Math.max(0, ...paired, ...groups.map(({ rows }) => rows.length));
-  const grams = paired.reduce((sum, n) => sum + 8 * n * n, 0);
-  return 2e8 + 4 * rowCount(manifest.shards) * manifest.hidden + grams + 24 * largest * manifest.hidden;
+/** The layers, the Gram matrices that are kept, and working copies of the largest set of rows and its Gram matrix. */
+function bytesNeeded(job: LayerJob): number {
+  const { store, base, requests, paired, probes, projected } = job;
+  const stores = paired.length > 0 ? [store, base] : [store];
+  const layers = stores.reduce(
+    (sum, { manifest }) => sum + 4 * rowCount(manifest.shards) * manifest.hidden,
+    0,
+  );
+  const kept = sharedSets(job).reduce((sum, { length }) => sum + 8 * length ** 2, 0);
+  const largest = (sets: { rows: number[] }[]): number => Math.max(0, ...sets.map(({ rows }) => rows.length));
+  const local = requests.filter(({ quantity }) => quantity !== "spread");
+  const squared = largest([...probes.map(({ setup }) => setup), ...projected, ...paired, ...local]);
+  return (
+    2e8 +
+    layers +
+    kept +
+    16 * squared ** 2 +
+    28 * Math.max(squared, largest(requests)) * store.manifest.hidden
+  );
 }

@@ -7,7 +7,7 @@ import { packagePath } from "../package.js";
 import { MARKER_SITES, type Row } from "../store/tables.js";
 import { cell, naturalOrder } from "./cells.js";
 import type { AnalyzeSettings } from "./options.js";
-import { CLASSIFIERS, FOLDS } from "./results.js";
+import { CLASSIFIERS, FOLDS, PROBE_CONTROLS } from "./results.js";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const values = z.union(
@@ -32,6 +32,8 @@ const definitionSchema = z
       .array(z.enum(CLASSIFIERS))
       .min(1)
       .default([...CLASSIFIERS]),
+    /** Reruns, each with one explanation of the score removed. */
+    controls: z.array(z.enum(PROBE_CONTROLS)).default([]),
     /** The fewest problems that a class needs. */
     minProblems: z.int().min(FOLDS).default(FOLDS),
   })
@@ -46,7 +48,11 @@ const definitionSchema = z
     { error: "classes lists a value twice" },
   );
 
-export type ProbeDefinition = z.output<typeof definitionSchema> & { name: string };
+export type ProbeDefinition = z.output<typeof definitionSchema> & { name: string; bundled?: boolean };
+
+export function defineProbe(name: string, definition: z.input<typeof definitionSchema>): ProbeDefinition {
+  return { ...definitionSchema.parse(definition), name };
+}
 
 /** The bundled probes, then the user's files and labels. One of the user's replaces a bundled one of its name. */
 export async function loadProbes(
@@ -57,7 +63,9 @@ export async function loadProbes(
   const bundledFiles = settings.bundledProbes
     ? (await readdir(folder)).filter((file) => /\.ya?ml$/.test(file))
     : [];
-  const bundled = await Promise.all(bundledFiles.sort().map((file) => readProbe(join(folder, file))));
+  const bundled = await Promise.all(
+    bundledFiles.sort().map(async (file) => ({ ...(await readProbe(join(folder, file))), bundled: true })),
+  );
   const own = [
     ...(await Promise.all(settings.probes.map(readProbe))),
     ...[...new Set(settings.labels)].map((label) => labelProbe(label, rows)),
@@ -84,7 +92,7 @@ function labelProbe(name: string, rows: readonly Row[]): ProbeDefinition {
   const onMarkers = rows.some(
     (row) => MARKER_SITES.includes(row.site ?? "") && cell(row, label) !== undefined,
   );
-  return { ...definitionSchema.parse({ label, rows: onMarkers ? { site: MARKER_SITES } : {} }), name };
+  return defineProbe(name, { label, rows: onMarkers ? { site: [...MARKER_SITES] } : {} });
 }
 
 function checkColumns({ name, label, rows: filters }: ProbeDefinition, rows: readonly Row[]): void {

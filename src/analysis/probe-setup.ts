@@ -1,6 +1,6 @@
 import { groupedFolds } from "../numerics/folds.js";
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
-import { cell, countProblems, naturalOrder } from "./cells.js";
+import { cell, countProblems, distinct, numbered } from "./cells.js";
 import type { AnalyzeSettings } from "./options.js";
 import type { ProbeDefinition } from "./probe-definitions.js";
 import { type Checkpoint, FOLDS, type ProbeSetup, type UntestableProbe } from "./results.js";
@@ -21,7 +21,7 @@ interface Selection {
 /** Chooses a probe's rows and classes in each checkpoint. A problem is in the same fold in all of them. */
 export function setUpProbe(
   probe: ProbeDefinition,
-  checkpoints: readonly Checkpoint[],
+  checkpoints: readonly Pick<Checkpoint, "name" | "rows">[],
   settings: AnalyzeSettings,
 ): (ProbeSetup | UntestableProbe)[] {
   const selections = checkpoints.map((checkpoint) => select(probe, checkpoint, settings));
@@ -53,7 +53,11 @@ export function setUpProbe(
   });
 }
 
-function select(probe: ProbeDefinition, { rows }: Checkpoint, { maxRows, seed }: AnalyzeSettings): Selection {
+function select(
+  probe: ProbeDefinition,
+  { rows }: Pick<Checkpoint, "rows">,
+  { maxRows, seed }: AnalyzeSettings,
+): Selection {
   const filters = Object.entries(probe.rows);
   const classOf = new Map(
     Object.entries(probe.classes ?? {}).flatMap(([name, values]) => values.map((value) => [value, name])),
@@ -102,14 +106,4 @@ function assignFolds(selections: readonly Selection[], seed: number): Map<string
   ];
   const folds = groupedFolds(labels, groups, { folds: FOLDS, seed });
   return new Map(examples.map(({ group }, index) => [group, folds[index]]));
-}
-
-function distinct(values: readonly string[]): string[] {
-  return [...new Set(values)].sort(naturalOrder);
-}
-
-/** Each value's rank among the distinct ones, which does not depend on the order of the rows. */
-function numbered(values: readonly string[]): number[] {
-  const ranks = new Map(distinct(values).map((value, rank) => [value, rank]));
-  return values.map((value) => ranks.get(value) ?? -1);
 }

@@ -107,7 +107,8 @@ export interface ProbeSetup {
  * - `position_matched`: only rows that leave the classes equally common in every bin of token positions.
  * - `unseen_tokens`: folds split token ids, so each row is tested on a token that training never saw.
  */
-export type ProbeControl = "position_matched" | "unseen_tokens";
+export const PROBE_CONTROLS = ["position_matched", "unseen_tokens"] as const;
+export type ProbeControl = (typeof PROBE_CONTROLS)[number];
 
 /** A probe run again with one explanation removed. Its name is `of`, a slash and `control`. */
 export interface ControlledSetup extends ProbeSetup {

@@ -1,5 +1,5 @@
 import { groupBy } from "../numerics/sampling.js";
-import { type Row, TOKEN_SITES } from "../store/tables.js";
+import { POOLED_SITES, type Row, TOKEN_SITES } from "../store/tables.js";
 import { countProblems, naturalOrder } from "./cells.js";
 
 /** One site at one step number. `rows` index the store's rows. */
@@ -10,15 +10,31 @@ export interface StepGroup {
   problems: number;
 }
 
-/** The groups whose geometry is measured. Sampled tokens are not among them: they mix many kinds of token. */
-export function stepGroups(rows: readonly Row[]): StepGroup[] {
-  const members = [...rows.keys()].filter((index) => !TOKEN_SITES.includes(rows[index].site ?? ""));
-  return [...groupBy(members, (index) => `${rows[index].site ?? ""} ${rows[index].step ?? ""}`)]
+/** Sampled tokens mix many kinds of token, and a pooled row is of no one token. */
+export function isStepRow({ site }: Pick<Row, "site">): boolean {
+  return !TOKEN_SITES.includes(site ?? "") && !POOLED_SITES.includes(site ?? "");
+}
+
+export function groupKey({ site, step }: Pick<Row, "site" | "step">): string {
+  return `${site ?? ""} ${step ?? ""}`;
+}
+
+/** The groups whose geometry is measured. */
+export function stepGroups(table: readonly Row[]): StepGroup[] {
+  return allGroups(table).filter(isStepRow);
+}
+
+/** The step groups, and one group without a step for each other site. */
+export function allGroups(table: readonly Row[]): StepGroup[] {
+  const placeOf = (row: Row): Pick<StepGroup, "site" | "step"> => ({
+    site: row.site ?? null,
+    step: isStepRow(row) ? (row.step ?? null) : null,
+  });
+  return [...groupBy(table.keys(), (row) => groupKey(placeOf(table[row])))]
     .sort(([a], [b]) => naturalOrder(a, b))
-    .map(([, indices]) => ({
-      site: rows[indices[0]].site ?? null,
-      step: rows[indices[0]].step ?? null,
-      rows: indices,
-      problems: countProblems(indices.map((index) => rows[index])),
+    .map(([, rows]) => ({
+      ...placeOf(table[rows[0]]),
+      rows,
+      problems: countProblems(rows.map((row) => table[row])),
     }));
 }

@@ -6,7 +6,8 @@ import { integer, list, repeated, SEED } from "./arguments.js";
 export function defineAnalyze(command: Command, progress: Progress): void {
   command
     .requiredOption("--out <folder>", "where to write the report, figures and tables")
-    .option("--only <list>", "some of geometry,projections,probes", list)
+    .option("--only <list>", "some of geometry,projections,probes,claims", list)
+    .option("--no-controls", "only the paper's measures: no controls, intervals or claims")
     .option("--probe <file>", "a probe file, beside the bundled ones; repeatable", repeated)
     .option("--label <column>", "a column to probe for; repeatable", repeated)
     .option("--no-bundled-probes", "run only the probes of --probe and --label")
@@ -15,7 +16,7 @@ export function defineAnalyze(command: Command, progress: Progress): void {
     .option("--figure-layers <list>", "the layers to project (default: four, evenly spread)")
     .option(
       "--min-problems <n>",
-      "the fewest problems that a step needs to be drawn as a curve (default: 30)",
+      "the fewest problems that a step needs to be drawn or to count in a claim (default: 30)",
       integer,
     )
     .option("--max-rows <n>", "the most rows in one probe or projection (default: 4000)", integer)

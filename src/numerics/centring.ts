@@ -1,5 +1,4 @@
 import type { Matrix, Matrix64 } from "./matrix.js";
-import { sum } from "./vector.js";
 
 /** The gap between 1 and the next float32. */
 export const FLOAT32_EPSILON = 2 ** -23;
@@ -38,8 +37,8 @@ export function centre(matrix: Matrix): Centred {
  * Whether rows are the same up to float32 rounding: their spread is under a millionth of their norm. That is
  * 8 ε rather than ½ ε because a forward pass rounds many times.
  */
-export function isRoundingNoise(squaredDeviations: Float64Array, squaredNorms: Float64Array): boolean {
-  return sum(squaredDeviations) <= (8 * FLOAT32_EPSILON) ** 2 * sum(squaredNorms);
+export function isRoundingNoise(squaredSpread: number, squaredNorm: number): boolean {
+  return squaredSpread <= (8 * FLOAT32_EPSILON) ** 2 * squaredNorm;
 }
 
 function columnMeans({ rows, columns, data }: Matrix): Float64Array {

@@ -2,16 +2,22 @@ import type { Gram } from "./gram.js";
 import { checkIndices, type Matrix } from "./matrix.js";
 import { argmax } from "./vector.js";
 
-/** One cross-validation. */
-export interface Task {
-  matrix: Matrix;
-  /** Of the same rows as `matrix`. */
-  gram: Gram;
+/** What a cross-validation predicts, and from which rows. */
+export interface Labelling {
   /** From 0 to `classes` − 1. */
   labels: Int32Array;
   classes: number;
   /** Each row's fold, from 0. */
   folds: Int32Array;
+  /** In place of training on all other folds. A row that none of them tests is predicted as 0. */
+  splits?: Split[];
+}
+
+/** One cross-validation. */
+export interface Task extends Labelling {
+  matrix: Matrix;
+  /** Of the same rows as `matrix`. */
+  gram: Gram;
   seed: number;
 }
 
@@ -35,8 +41,7 @@ export interface Split {
  * Predicts the commonest class of all rows; the lowest, where there is a tie. Not that of the training folds, which
  * tends to be rare in the test fold and would put this baseline below chance.
  */
-export function majority(task: Task): Predictions {
-  checkTask(task);
+export function majority(task: Labelling): Predictions {
   const commonest = commonestLabel(
     task,
     task.labels.map((_, row) => row),
@@ -56,23 +61,32 @@ export function checkTask({ matrix, gram, labels, classes, folds }: Task): void 
   if (new Set(folds).size < 2) throw new RangeError("Cross-validation needs rows in at least two folds.");
 }
 
-/** Holds out each fold in turn. `predict` answers for the test rows, in their order. */
-export function crossValidate({ folds }: Task, predict: (split: Split) => Predictions): Predictions {
+export function splitsOf({ folds, splits }: Pick<Labelling, "folds" | "splits">): Split[] {
   const rows = folds.map((_, row) => row);
-  const predicted = new Int32Array(rows.length);
+  return (
+    splits ??
+    [...new Set(folds)].map((fold) => ({
+      fold,
+      train: rows.filter((row) => folds[row] !== fold),
+      test: rows.filter((row) => folds[row] === fold),
+    }))
+  );
+}
+
+/** Holds out each fold in turn. `predict` answers for the test rows, in their order. */
+export function crossValidate(task: Labelling, predict: (split: Split) => Predictions): Predictions {
+  const predicted = new Int32Array(task.labels.length);
   let converged = true;
-  for (const fold of new Set(folds)) {
-    const train = rows.filter((row) => folds[row] !== fold);
-    const test = rows.filter((row) => folds[row] === fold);
-    const result = predict({ fold, train, test });
-    test.forEach((row, i) => (predicted[row] = result.predicted[i]));
+  for (const split of splitsOf(task)) {
+    const result = predict(split);
+    split.test.forEach((row, i) => (predicted[row] = result.predicted[i]));
     converged &&= result.converged;
   }
   return { predicted, converged };
 }
 
 /** The lowest, where there is a tie. */
-export function commonestLabel({ labels, classes }: Task, rows: Int32Array): number {
+export function commonestLabel({ labels, classes }: Labelling, rows: Int32Array): number {
   const counts = new Int32Array(classes);
   for (const row of rows) counts[labels[row]]++;
   return argmax(counts);

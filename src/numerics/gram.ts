@@ -65,7 +65,7 @@ export function diagonal({ n, data }: Gram): Float64Array {
 
 /** Whether all rows are the same, up to float32 rounding. */
 export function isConstant(gram: Gram): boolean {
-  return isRoundingNoise(diagonal(gram), gram.squaredNorms);
+  return isRoundingNoise(sum(diagonal(gram)), sum(gram.squaredNorms));
 }
 
 function gather(source: Float64Array, size: number, indices: Int32Array): Float64Array {

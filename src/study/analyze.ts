@@ -1,6 +1,8 @@
 import { join } from "node:path";
-import { type AnalysisPlan, measure, planAnalysis } from "../analysis/measure.js";
+import { summarise } from "../analysis/claims/wording.js";
+import { measure } from "../analysis/measure.js";
 import { type AnalyzeOptions, analyzeOptionsSchema, type AnalyzeSettings } from "../analysis/options.js";
+import { type AnalysisPlan, type CheckpointPlan, planAnalysis } from "../analysis/plan.js";
 import type { Analysis } from "../analysis/results.js";
 import { tableFiles, tableNames } from "../analysis/tables.js";
 import { validate } from "../formats/schema.js";
@@ -27,28 +29,47 @@ export async function carryOut(
   settings: AnalyzeSettings,
   progress: Progress,
 ): Promise<AnalysisOutput> {
+  const names = tableNames(settings);
   // Before the work, so that a clash costs no time.
-  await claimFiles(settings.out, [REPORT_FILE, ...tableNames(settings)]);
-  for (const sentence of comparisons(plan.checkpoints)) progress.note(sentence);
-  for (const { probe, checkpoint, reason } of plan.untestable) {
-    progress.note(`The probe ${probe} is not run on ${checkpoint}: ${reason}.`);
-  }
+  await claimFiles(settings.out, [REPORT_FILE, ...names]);
+  for (const sentence of comparisons(plan.checkpoints.map(({ checkpoint }) => checkpoint)))
+    progress.note(sentence);
+  if (settings.only.includes("probes"))
+    for (const sentence of plan.checkpoints.flatMap(omissions)) progress.note(sentence);
 
   const analysis = await measure(plan, settings, progress);
-  const stopped = analysis.probes.filter(({ note, metric }) => note !== null && metric === "accuracy").length;
+  const scores = [...analysis.probes, ...analysis.controls.probes, ...analysis.symbols.probes];
+  const stopped = scores.filter(({ note, metric }) => note !== null && metric === "accuracy").length;
   if (stopped > 0)
     progress.note(
       `The SVM did not converge in ${counted(stopped, "case")}, which probes.csv and the figures mark.`,
     );
 
   // The tables first: they are what took the time.
-  const tables = tableFiles(analysis, settings);
+  const tables = tableFiles(analysis, names);
   await writeOutputs(settings.out, tables);
   const pictures = await reportFiles(analysis, settings);
   await writeOutputs(settings.out, pictures);
+  if (analysis.claims.length > 0) progress.note(summarise(analysis.claims));
   return {
     ...analysis,
     report: join(settings.out, REPORT_FILE),
     files: Object.keys({ ...tables, ...pictures }),
   };
+}
+
+/** The probes that cannot be run on a checkpoint, and why. */
+function omissions({ checkpoint: { name }, untestable, uncontrolled, symbols }: CheckpointPlan): string[] {
+  const sentences = [...untestable, ...uncontrolled].map(
+    ({ probe, reason }) => `The probe ${probe} is not run on ${name}: ${reason}.`,
+  );
+  const unprobed = symbols.symbols.flatMap(({ count: { symbol, note } }) =>
+    note ? [`${symbol} (${note})`] : [],
+  );
+  if (unprobed.length > 0) sentences.push(`These symbols are not probed on ${name}: ${unprobed.join(", ")}.`);
+  if (symbols.modalities.length > 0 && symbols.symbols.length === 0)
+    sentences.push(
+      `No symbol is probed on ${name}: no trace has both a question and every kind of pooled row.`,
+    );
+  return sentences;
 }

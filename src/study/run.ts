@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { type AnalysisPlan, planAnalysis } from "../analysis/measure.js";
+import type { Claim } from "../analysis/claims/claim.js";
+import { summarise } from "../analysis/claims/wording.js";
 import type { AnalyzeSettings } from "../analysis/options.js";
+import { type AnalysisPlan, planAnalysis } from "../analysis/plan.js";
 import { readProbe } from "../analysis/probe-definitions.js";
+import { CLAIMS_FILE } from "../analysis/tables.js";
 import { extract, type Extraction } from "../extract/extract.js";
 import type { ExtractOptions } from "../extract/options.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
@@ -31,6 +34,7 @@ export interface StudyResult extends Omit<Scoring, "labelFiles"> {
   extractions: Extraction[];
   /** False where the analysis was already up to date. */
   analysed: boolean;
+  claims: Claim[];
   /** The path of `report.html`. */
   report: string;
 }
@@ -65,12 +69,16 @@ export async function run(options: RunOptions, progress: Progress = silent): Pro
     const files = await digestsOf(out, Object.keys(receipt.files));
     if (receipt.inputs === inputs && digestOf(files) === digestOf(receipt.files)) {
       progress.note("The analysis is up to date.");
-      return { ...stages, analysed: false, report };
+      // Its digest has just shown the file to be as it was written.
+      const claims =
+        CLAIMS_FILE in files ? (JSON.parse(await readFile(join(out, CLAIMS_FILE), "utf8")) as Claim[]) : [];
+      if (claims.length > 0) progress.note(summarise(claims));
+      return { ...stages, analysed: false, claims, report };
     }
   }
-  const { files } = await carryOut(plan, settings, progress);
+  const { files, claims } = await carryOut(plan, settings, progress);
   await writeWhole(join(out, RECEIPT), jsonText({ inputs, files: await digestsOf(out, files) }));
-  return { ...stages, analysed: true, report };
+  return { ...stages, analysed: true, claims, report };
 }
 
 /** The bundled study: SmolLM2-135M against its instruction-tuned version, on synthetic traces. */
@@ -82,14 +90,18 @@ export function demo(
 }
 
 /** Stepscope's own code is an input too: a checkout can change without its version doing so. */
-async function digestOfInputs(
-  { checkpoints, setups, untestable }: AnalysisPlan,
-  settings: AnalyzeSettings,
-): Promise<string> {
+async function digestOfInputs({ checkpoints }: AnalysisPlan, settings: AnalyzeSettings): Promise<string> {
   const built = packagePath("dist");
   const code = (await readdir(built, { recursive: true })).filter((file) => file.endsWith(".js")).sort();
-  const stores = checkpoints.map(({ rows, ...rest }) => [rest, rows.map(digestOf)]);
-  return digestOf([await digestsOf(built, code), stores, setups, untestable, { ...settings, workers: 0 }]);
+  const stores = checkpoints.map(
+    ({ checkpoint: { rows, traces, ...rest }, probes, controlled, untestable, uncontrolled, bundled }) => [
+      rest,
+      [...rows, ...traces].map(digestOf),
+      [...probes, ...controlled].map(({ setup }) => digestOf(setup)),
+      [untestable, uncontrolled, bundled],
+    ],
+  );
+  return digestOf([await digestsOf(built, code), stores, { ...settings, workers: 0 }]);
 }
 
 async function digestsOf(folder: string, files: string[]): Promise<Record<string, string>> {

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Task } from "../../src/numerics/classifier.js";
+import type { Estimate } from "../../src/numerics/estimate.js";
 import { gram } from "../../src/numerics/gram.js";
 import type { Matrix } from "../../src/numerics/matrix.js";
 import { seededRandom } from "../../src/numerics/random.js";
@@ -118,4 +119,12 @@ export function largestDifference(actual: ArrayLike<number>, expected: ArrayLike
     (largest, value, i) => Math.max(largest, Math.abs(value - expected[i])),
     0,
   );
+}
+
+export function accuracy(labels: ArrayLike<number>, predicted: ArrayLike<number>): number {
+  return mean(Array.from(labels, (label, row) => Number(label === predicted[row])));
+}
+
+export function standardError(estimate: Estimate | null): number {
+  return estimate ? Math.hypot(...estimate.deviations) : NaN;
 }

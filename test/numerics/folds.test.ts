@@ -4,9 +4,8 @@ import { groupedFolds } from "../../src/numerics/folds.js";
 import { forest } from "../../src/numerics/forest.js";
 import { knn } from "../../src/numerics/knn.js";
 import { seededRandom, shuffled } from "../../src/numerics/random.js";
-import { accuracy } from "../../src/numerics/scores.js";
 import { svm } from "../../src/numerics/svm.js";
-import { gaussian, makeMatrix, makeTask, mean, range } from "./fixtures.js";
+import { accuracy, gaussian, makeMatrix, makeTask, mean, range } from "./fixtures.js";
 
 test("no group is split and no fold is empty", () => {
   const rows = fc.array(fc.tuple(fc.nat(4), fc.nat(30)), { minLength: 5, maxLength: 200 });

@@ -2,9 +2,18 @@ import { expect, test } from "vitest";
 import { forest } from "../../src/numerics/forest.js";
 import { seededRandom } from "../../src/numerics/random.js";
 import { rankColumns } from "../../src/numerics/ranks.js";
-import { accuracy } from "../../src/numerics/scores.js";
 import { Splitter } from "../../src/numerics/splitter.js";
-import { gaussian, loadFixture, makeMatrix, makeTask, mean, range, tasksOf, total } from "./fixtures.js";
+import {
+  accuracy,
+  gaussian,
+  loadFixture,
+  makeMatrix,
+  makeTask,
+  mean,
+  range,
+  tasksOf,
+  total,
+} from "./fixtures.js";
 
 test.each(["tall", "tokens", "binary", "fifty-classes"])(
   "%s: is within two points of scikit-learn",

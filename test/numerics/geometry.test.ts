@@ -47,7 +47,14 @@ test.each([
   ["copies", makeMatrix(77, 5, (_, j) => 0.1 + j)],
   ["copies up to rounding", roundedCopies(50, 64)],
 ])("ranks are undefined for %s", async (_, matrix) => {
-  expect(await geometry(matrix)).toEqual({ distance: 0, erank: null, id: null });
+  expect(await geometry(matrix)).toEqual({
+    distance: 0,
+    relativeDistance: 0,
+    erank: null,
+    id: null,
+    topShare: null,
+    residualErank: null,
+  });
 });
 
 test("a spread of a hundred-thousandth of the norm is not taken for rounding", async () => {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { knn } from "../../src/numerics/knn.js";
-import { accuracy } from "../../src/numerics/scores.js";
-import { FIXTURES, loadFixture, tasksOf } from "./fixtures.js";
+import { accuracy, FIXTURES, loadFixture, tasksOf } from "./fixtures.js";
 
 test.each(FIXTURES)("%s: predicts exactly what scikit-learn does", async (name) => {
   const fixture = loadFixture(name);

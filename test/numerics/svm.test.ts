@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { accuracy } from "../../src/numerics/scores.js";
 import { svm } from "../../src/numerics/svm.js";
-import { loadFixture, mean, tasksOf } from "./fixtures.js";
+import { accuracy, loadFixture, mean, tasksOf } from "./fixtures.js";
 
 test.each(["wide", "tall", "tokens", "binary", "fifty-classes"])(
   "%s: is within a point of scikit-learn",

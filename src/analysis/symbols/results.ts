@@ -1,4 +1,4 @@
-import type { Bounds, ClassifierName, ProbeMetric } from "../results.js";
+import type { Bounds, ClassifierName, PredictorName, ProbeMetric, ProbeRow } from "../results.js";
 
 export const SYMBOLS = [
   "frac",
@@ -49,8 +49,10 @@ export interface SymbolScore extends Bounds {
   note: string | null;
 }
 
-/** Both are empty where no store has pooled rows with questions. */
+/** All empty where no store has pooled rows with questions. */
 export interface SymbolResults {
   counts: SymbolCount[];
   scores: SymbolScore[];
+  /** The lines that the symbols add to `probes.csv`: `symbol-frac-code`, `symbol-frac-image/unspelled` and so on. */
+  probes: ProbeRow<PredictorName>[];
 }
