@@ -48,8 +48,8 @@ export function planControl(
 }
 
 /**
- * Pairs share their token, or matching on position would let its identity back in. They share their fold, or a
- * training fold would lean against its test fold and score below chance.
+ * Tokens are balanced too, or matching on position would let their identity back in. Each fold is balanced by itself,
+ * or a training fold would lean against its test fold and score below chance.
  */
 function matchPositions(
   setup: ControlledSetup,
@@ -64,12 +64,13 @@ function matchPositions(
     positions.map((position, row) => ({
       position,
       label: setup.labels[row],
-      stratum: `${setup.folds[row]} ${types?.[row] ?? ""}`,
+      token: types?.[row] ?? 0,
+      fold: setup.folds[row],
     })),
   );
   const matched = restrict(setup, kept, table);
   if (matched.problems < 2 * FOLDS || new Set(matched.folds).size < 2)
-    return "too few rows of its two classes share a token and a position";
+    return "too few rows of its two classes have the same tokens and positions";
   return planProbe({ ...matched, title: `${setup.title}, at matched positions` }, table, order);
 }
 

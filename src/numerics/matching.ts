@@ -1,4 +1,5 @@
 import { groupBy } from "./sampling.js";
+import { addScaled, argmax, dot } from "./vector.js";
 
 /** Each value's bin, from 0, among `count` of about equal size. Equal values share a bin. */
 export function quantileBins(values: readonly number[], count: number): Int32Array {
@@ -15,63 +16,97 @@ export interface Candidate {
   /** 0 or 1. */
   label: number;
   position: number;
-  /** What the two rows of a pair must share, beside their bin. */
-  stratum: string;
+  token: number;
+  fold: number;
 }
 
-interface Pair {
-  rows: [number, number];
-  /** The position of class 1's row less that of class 0's. */
-  gap: number;
+interface Binned extends Candidate {
+  row: number;
+  bin: number;
 }
+
+/** Rows of one fold in which every token, and every bin, has both classes equally often. */
+type Match = Binned[];
 
 /**
- * The rows, in their order, that pair up across the two classes within a stratum and a tenth of the positions.
- * Equal counts in a bin are not enough, since one class may still come first in it. So pairs are the nearest rows,
- * and are then dropped until the classes' mean positions in each bin agree as nearly as they can.
+ * Rows, in their order, in which each fold has both classes equally often for every token and in every tenth of the
+ * positions. Equal counts in a bin are not enough, since one class may still come first in it. So rows are then
+ * dropped until the classes' mean positions in each bin agree as nearly as they can.
  */
 export function matchOnPosition(candidates: readonly Candidate[]): number[] {
   const bins = quantileBins(
     candidates.map(({ position }) => position),
     BINS,
   );
-  return [...groupBy(candidates.keys(), (row) => bins[row]).values()]
-    .flatMap((members) => {
-      const strata = [...groupBy(members, (row) => candidates[row].stratum).values()];
-      return balance(strata.flatMap((rows) => nearestPairs(candidates, rows)));
-    })
-    .flatMap(({ rows }) => rows)
+  const rows = candidates.map((candidate, row): Binned => ({ ...candidate, row, bin: bins[row] }));
+  const matches = [...groupBy(rows, ({ fold }) => fold).values()].flatMap((fold) => {
+    const pairs = [...groupBy(fold, ({ token, bin }) => token * BINS + bin).values()].flatMap(nearestPairs);
+    const paired = new Set(pairs.flat());
+    return [...pairs, ...cycles(fold.filter((row) => !paired.has(row)))];
+  });
+  return balance(matches)
+    .flatMap((match) => match.map(({ row }) => row))
     .sort((a, b) => a - b);
 }
 
 /** Takes the nearest pair that is left, again and again. On a line, that is always two neighbours. */
-function nearestPairs(candidates: readonly Candidate[], rows: readonly number[]): Pair[] {
-  const line = rows.toSorted((a, b) => candidates[a].position - candidates[b].position);
-  const pairs: Pair[] = [];
+function nearestPairs(rows: readonly Binned[]): Match[] {
+  const line = rows.toSorted((a, b) => a.position - b.position);
+  const pairs: Match[] = [];
   for (;;) {
-    let [best, gap] = [-1, Infinity];
+    let [best, least] = [-1, Infinity];
     for (let at = 0; at + 1 < line.length; at++) {
-      const [left, right] = [candidates[line[at]], candidates[line[at + 1]]];
-      const width = right.position - left.position;
-      if (left.label !== right.label && width < Math.abs(gap))
-        [best, gap] = [at, right.label ? width : -width];
+      const gap = line[at + 1].position - line[at].position;
+      if (line[at].label !== line[at + 1].label && gap < least) [best, least] = [at, gap];
     }
     if (best < 0) return pairs;
-    const [first, second] = line.splice(best, 2);
-    pairs.push({ rows: [first, second], gap });
+    pairs.push(line.splice(best, 2));
   }
 }
 
-/** Drops whichever pair brings the sum of the gaps nearest to 0, for as long as one brings it nearer. */
-function balance(pairs: Pair[]): Pair[] {
-  let total = pairs.reduce((sum, { gap }) => sum + gap, 0);
-  for (;;) {
-    let [best, left] = [-1, total];
-    for (const [index, { gap }] of pairs.entries()) {
-      if (Math.abs(total - gap) < Math.abs(left)) [best, left] = [index, total - gap];
+/**
+ * Few rows share both token and bin with one of the other class. But take a row of class 0 as an arrow from its token
+ * to its bin, and one of class 1 as an arrow back: any cycle enters each token and bin as often as it leaves.
+ */
+function cycles(rows: readonly Binned[]): Match[] {
+  const ends = ({ label, token, bin }: Binned): [number, number] =>
+    label ? [bin, BINS + token] : [BINS + token, bin];
+  const leaving = groupBy(rows, (row) => ends(row)[0]);
+  const used = new Set<Binned>();
+  const found: Match[] = [];
+  for (const first of rows) {
+    if (used.has(first)) continue;
+    const [home, start] = ends(first);
+    // Breadth first, since a map is iterated in the order of insertion. Short cycles leave the most rows for others.
+    const paths = new Map([[start, [first]]]);
+    for (const [node, path] of paths) {
+      for (const row of leaving.get(node) ?? []) {
+        const [, next] = ends(row);
+        if (!used.has(row) && !paths.has(next)) paths.set(next, [...path, row]);
+      }
+      if (paths.has(home)) break;
     }
-    if (best < 0) return pairs;
-    pairs.splice(best, 1);
-    total = left;
+    const cycle = paths.get(home) ?? [];
+    for (const row of cycle) used.add(row);
+    if (cycle.length > 0) found.push(cycle);
   }
+  return found;
+}
+
+/** A bin's lead is the sum of class 1's positions less class 0's. Drops whichever match most lowers Σ lead², while any does. */
+function balance(matches: readonly Match[]): Match[] {
+  const total = new Float64Array(BINS);
+  const kept = matches.map((match) => {
+    const leads = new Float64Array(BINS);
+    for (const { bin, label, position } of match) leads[bin] += label ? position : -position;
+    addScaled(total, 1, leads);
+    return { match, leads };
+  });
+  while (kept.length > 0) {
+    const gains = kept.map(({ leads }) => 2 * dot(total, leads) - dot(leads, leads));
+    const best = argmax(gains);
+    if (gains[best] <= 0) break;
+    addScaled(total, -1, kept.splice(best, 1)[0].leads);
+  }
+  return kept.map(({ match }) => match);
 }
