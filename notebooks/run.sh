@@ -12,7 +12,10 @@ export PATH=$tools/bin:$PATH JUPYTER_PATH=$tools/share/jupyter DENO_NO_UPDATE_CH
 
 [ -x "$tools/bin/python" ] || python3 -m venv "$tools"
 pip install --quiet --disable-pip-version-check --requirement requirements.txt
-deno jupyter --quiet --install --force --dir "$JUPYTER_PATH/kernels/deno"
+# Deno's own installer would write in the user's home.
+mkdir -p "$JUPYTER_PATH/kernels/deno"
+echo '{"argv": ["deno", "jupyter", "--kernel", "--conn", "{connection_file}"], "display_name": "Deno", "language": "typescript"}' \
+  >"$JUPYTER_PATH/kernels/deno/kernel.json"
 
 if [ "${1:-}" = lab ]; then
   pip install --quiet --disable-pip-version-check jupyterlab
@@ -23,6 +26,6 @@ mkdir -p ../outputs/notebooks
 npx tsx check.ts ./*.ipynb
 for notebook in *.ipynb; do
   started=$SECONDS
-  jupyter execute --log-level=WARN --output="$PWD/../outputs/notebooks/$notebook" "$notebook"
+  jupyter execute --timeout=3600 --output="$PWD/../outputs/notebooks/$notebook" "$notebook"
   echo "$notebook ran in $((SECONDS - started)) s"
 done

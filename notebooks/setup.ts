@@ -1,9 +1,12 @@
 // What the three notebooks share: the demo's stores, and ways to show a result in a cell.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { escape } from "html-escaper";
 import { demo, type Progress } from "stepscope";
+
+declare const Deno: { jupyter: { display: (bundle: object, options: { raw: true }) => Promise<void> } };
 
 const OUTPUTS = fileURLToPath(new URL("../outputs", import.meta.url));
 
@@ -28,17 +31,18 @@ export async function demoStores(): Promise<string[]> {
   return ["base", "instruct"].map((name) => join(out, "stores", name));
 }
 
-/** A cell that ends in one of these shows it. */
-function display(type: string, content: string): object {
-  return { [Symbol.for("Jupyter.display")]: () => ({ [type]: content }) };
+async function display(type: string, content: string): Promise<void> {
+  await Deno.jupyter.display({ [type]: content }, { raw: true });
+  // Deno's kernel can report a cell as finished before it has sent this, and Jupyter then drops it.
+  await setTimeout(200);
 }
 
-/** One of the figures that `analyze` wrote to `out`. */
-export function figure(out: string, name: string): object {
+/** Shows one of the figures that `analyze` wrote to `out`. */
+export function figure(out: string, name: string): Promise<void> {
   return display("image/svg+xml", readFileSync(join(out, "figures", `${name}.svg`), "utf8"));
 }
 
-export function table(rows: Record<string, string | number | null>[]): object {
+export function table(rows: Record<string, string | number | null>[]): Promise<void> {
   if (rows.length === 0) throw new Error("The table has no rows.");
   const text = (value: string | number | null): string =>
     typeof value === "number" ? value.toLocaleString("en", { maximumFractionDigits: 3 }) : (value ?? "");
