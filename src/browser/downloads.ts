@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from "lit-html";
 import { csv } from "../formats/csv.js";
-import { compose, type Figure, PNG_ZOOM } from "../report/charts/figure.js";
+import { compose, type Figure, PNG_ZOOM, svgOf } from "../report/charts/figure.js";
 import { createView } from "./chart.js";
 
 const FORMATS = ["svg", "png", "csv"] as const;
@@ -33,7 +33,7 @@ async function contentOf(figure: Figure, format: (typeof FORMATS)[number]): Prom
     return new Blob([...csv(figure.table.columns, [figure.table.rows])], { type: "text/csv" });
   const view = createView(compose(figure));
   try {
-    if (format === "svg") return new Blob([await view.toSVG()], { type: "image/svg+xml" });
+    if (format === "svg") return new Blob([await svgOf(view)], { type: "image/svg+xml" });
     const canvas = await view.toCanvas(PNG_ZOOM);
     const png = await new Promise<Blob | null>((resolve) => {
       canvas.toBlob(resolve);

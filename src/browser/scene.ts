@@ -127,6 +127,7 @@ export function figureOf(
     caption: cloud.caption,
     caveats: [
       ...notices,
+      ...cloud.caveats,
       `${cloud.sample} ${METHOD_CAVEATS[method]}`,
       ...(trace === null ? [] : [path.split("%").join(trace)]),
     ],

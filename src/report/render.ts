@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import { renderAsync } from "@resvg/resvg-js";
 import { type Font, openSync } from "fontkit";
+import pMap from "p-map";
 import * as vega from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
-import { compose, type Figure, PNG_ZOOM } from "./charts/figure.js";
+import { compose, type Figure, PNG_ZOOM, svgOf } from "./charts/figure.js";
 
 export interface RenderedFigure {
   name: string;
@@ -17,13 +18,16 @@ const [REGULAR, BOLD] = ["400Regular", "700Bold"].map((weight) =>
   createRequire(import.meta.url).resolve(`@expo-google-fonts/arimo/${weight}/Arimo_${weight}.ttf`),
 );
 
+/** A large figure's pixels take 50 MB, and a training run has dozens. */
+const IMAGES_AT_ONCE = 4;
+
 interface TextItem {
   fontSize?: number;
   fontWeight?: string | number;
 }
 
 export async function renderFigures(figures: readonly Figure[]): Promise<RenderedFigure[]> {
-  const drawn: Promise<RenderedFigure>[] = [];
+  const drawn: Omit<RenderedFigure, "png">[] = [];
   const { textMetrics } = vega as unknown as {
     textMetrics: { width: (item: TextItem, text: unknown) => number };
   };
@@ -34,14 +38,15 @@ export async function renderFigures(figures: readonly Figure[]): Promise<Rendere
     for (const figure of figures) {
       const spec = compose(figure);
       const view = new vega.View(vega.parse(compile(spec).spec), { renderer: "none" });
-      const svg = await view.toSVG();
+      drawn.push({ name: figure.name, spec, svg: await svgOf(view) });
       view.finalize();
-      drawn.push(rasterize(svg).then((png) => ({ name: figure.name, spec, svg, png })));
     }
   } finally {
     textMetrics.width = estimate;
   }
-  return Promise.all(drawn);
+  return pMap(drawn, async (figure) => ({ ...figure, png: await rasterize(figure.svg) }), {
+    concurrency: IMAGES_AT_ONCE,
+  });
 }
 
 function textMeasurer(): (item: TextItem, text: unknown) => number {

@@ -10,7 +10,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { type AnalysisOutput, analyze, view } from "../../src/index.js";
 import { sampleRecords } from "../../src/samples/generate.js";
 import { scratch, writeLines } from "../support/files.js";
-import { extracted, imported } from "../support/stores.js";
+import { extracted, imported, readCsv } from "../support/stores.js";
 import { drawDiagram, writeTracedStore } from "../support/traced-stores.js";
 import { drawn, launchChromium } from "./chromium.js";
 
@@ -54,6 +54,7 @@ beforeAll(async () => {
     title: MARKUP,
     labels: ["grade.mark"],
     maxRows: 400,
+    predictions: true,
   });
   browser = await launchChromium();
 });
@@ -221,6 +222,8 @@ test("a trace's markup is shown as text, and a label that starts with = stays te
     lines.filter(({ trace }) => trace === records[2].id).every(({ colour }) => colour === `'${FORMULA}`),
   ).toBe(true);
   expect(lines.some(({ x }) => Number(x) < 0)).toBe(true);
+  const written = readCsv(join(folder, "predictions.csv")).filter(({ probe }) => probe === "grade.mark");
+  expect(new Set(written.map(({ label }) => label))).toEqual(new Set([`'${FORMULA}`, MARKUP]));
   expect((await saved(page, "#explorer", "SVG")).bytes.toString()).not.toContain("<img");
 });
 
@@ -336,7 +339,8 @@ test("the token that a real tokenizer found is the one that is marked, also when
   for (const { token, text: letters } of rows.filter(({ site }) => site === "code_token").slice(0, 5)) {
     await press(page, "ArrowRight");
     await text(page.locator(".tooltip")).toContain(`token ${token}`);
-    await text(page.locator(".tooltip mark")).toBe(letters);
+    // This tokenizer's offsets leave out a token's leading space.
+    await text(page.locator(".tooltip mark")).toBe(String(letters).trimStart());
   }
 });
 

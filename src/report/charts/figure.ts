@@ -1,3 +1,4 @@
+import type { View } from "vega";
 import type { TopLevelSpec } from "vega-lite";
 import { THEME } from "./theme.js";
 
@@ -31,8 +32,11 @@ export const LAYER_SIGNAL = "chosenLayer";
 /** 288 dots an inch at the size of the SVG. */
 export const PNG_ZOOM = 3;
 
-/** In pixels: what a panel's axis and the gap to its neighbour take, and the mean letter for each pixel of font size. */
-const GUTTER = 66;
+/** In pixels: a panel's axis; that and the gap to its neighbour; and a legend's entry without its words. */
+const AXIS = 50;
+const GUTTER = AXIS + THEME.concat.spacing;
+const SWATCH = 44;
+/** The mean letter's width, for each pixel of font size. */
 const LETTER = 0.52;
 const LEAST_PRINT_WIDTH = 560;
 
@@ -54,9 +58,12 @@ export function compose(
     available === undefined ? size.width : Math.min(1.5 * size.width, Math.floor(total / columns) - GUTTER);
   const height = Math.round(size.height * (size.height === size.width ? width / size.width : 1));
 
-  const labelLimit = Math.min(260, total - 50);
-  const entry = 44 + Math.min(labelLimit, 12 * LETTER * Math.max(0, ...legend.map(({ length }) => length)));
-  const legendRows = Math.ceil(legend.length / Math.max(1, Math.floor(total / entry)));
+  // The legend starts where the first panel's axis ends.
+  const room = total - AXIS;
+  const labelLimit = Math.min(260, room - SWATCH);
+  const entry =
+    SWATCH + Math.min(labelLimit, 12 * LETTER * Math.max(0, ...legend.map(({ length }) => length)));
+  const legendRows = Math.ceil(legend.length / Math.max(1, Math.floor(room / entry)));
   return {
     $schema: "https://vega.github.io/schema/vega-lite/v6.json",
     description: caption,
@@ -86,11 +93,16 @@ export function compose(
       legend: {
         ...THEME.legend,
         labelLimit,
-        titleLimit: total,
+        titleLimit: room,
         columns: Math.ceil(legend.length / legendRows) || 1,
       },
     },
   };
+}
+
+/** A token or a label may hold a control character, which XML forbids. */
+export async function svgOf(view: View): Promise<string> {
+  return (await view.toSVG()).replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, "\uFFFD");
 }
 
 /** Runs of at most `size` items. */

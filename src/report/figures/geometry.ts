@@ -15,7 +15,8 @@ export function distanceFigures(context: Context): Choice[] {
       title: "Intra-step distance by layer",
       caption:
         "The mean Euclidean distance of one step's states from their centroid, on a logarithmic axis. " +
-        "A layer at which all of a step's states are the same, as the embedding of one marker is, has no point.",
+        "A layer at which all of a step's states are the same, as the embedding of one marker is, has no point. " +
+        "A layer on another scale is drawn as dots, off the line.",
     }),
     ...stepsInEachCheckpoint(context, "relative_distance", {
       name: "controlled-distance",

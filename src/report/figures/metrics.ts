@@ -73,41 +73,42 @@ export function select(context: Context, metrics: readonly Metric[]): Selection 
   const sizes = new Map(geometry.map((row) => [keyOf(row), row.problems]));
   const isLarge = (row: GroupRow): boolean => (sizes.get(keyOf(row)) ?? row.problems) >= minProblems;
 
-  const all = [...geometry, ...controls.geometry, ...controls.paired]
-    .filter(({ metric }) => metrics.includes(metric))
-    // Identical rows have a distance of 0, which a logarithmic axis cannot show.
-    .map((row) =>
-      METRICS[row.metric].absolute && row.value === 0
-        ? { ...row, value: null, low: null, high: null, note: "0" }
-        : row,
-    );
+  const all = [...geometry, ...controls.geometry, ...controls.paired].filter(({ metric }) =>
+    metrics.includes(metric),
+  );
   const curves = [...groupBy(all, (row) => keyOf(row) + row.metric).values()].filter((own) =>
-    own.some(({ value }) => value !== null),
+    own.some((row) => drawable(row).value !== null),
   );
   const stepped = curves.filter(([{ step }]) => step !== 0 && (step ?? 1) <= MOST_STEPS);
   // A checkpoint with no large group keeps its small ones, so that it does not vanish from a comparison.
   const covered = new Set(stepped.filter(([first]) => isLarge(first)).map(([{ checkpoint }]) => checkpoint));
   const kept = stepped.filter(([first]) => isLarge(first) || !covered.has(first.checkpoint));
 
-  const rows = kept.flat();
+  const rows = kept.flat().map(drawable);
   const drawn = metrics.filter((metric) => rows.some((row) => row.metric === metric));
   const caveats = [
     ...new Set(drawn.map((metric) => METRICS[metric].caveat)),
     ...provided(
       rows.some((row) => isNormed(context, row)),
-      "The last layer has the final norm applied, which changes its scale.",
+      `The last layer has the final norm applied${drawn.some((metric) => METRICS[metric].absolute) ? ", which changes its scale" : ""}.`,
     ),
     ...provided(!rows.every(isLarge), `Some curves rest on fewer than ${minProblems} problems.`),
     ...provided(
       kept.length < curves.length,
-      `Steps with fewer than ${minProblems} problems, or outside 1–${MOST_STEPS}, are only in the CSV tables.`,
+      `Steps with fewer than ${minProblems} problems, or outside 1–${MOST_STEPS}, are left out; the CSV files beside the report have them.`,
     ),
   ];
   return {
     rows,
     caveats,
-    table: { columns: ["checkpoint", "layer", "site", "step", ...MEASURE_COLUMNS], rows },
+    table: { columns: ["checkpoint", "layer", "site", "step", ...MEASURE_COLUMNS], rows: kept.flat() },
   };
+}
+
+/** Identical rows have a distance of 0, which a logarithmic axis cannot show. */
+function drawable(row: GroupRow): GroupRow {
+  const isOff = METRICS[row.metric].absolute === true && row.value === 0;
+  return isOff ? { ...row, value: null, low: null, high: null } : row;
 }
 
 function isNormed({ checkpoints }: Context, { checkpoint, layer }: GroupRow): boolean {

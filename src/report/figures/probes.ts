@@ -87,28 +87,26 @@ function probeFigure(
   const titled = setups.some((setup) => !("of" in setup) && setup.probe !== setups[0].probe);
 
   const groups = [...probes].flatMap(([probe, own]) => {
-    const row = (shown: Score[], axis: ValueAxis, remark: string[]): Panel[] =>
-      byCheckpoint(context, own).map(([checkpoint, [setup]]) =>
-        curvePanel(
-          { text: checkpoint, subtitle: [...describe(context, setup, titled), ...remark] },
-          shown
-            .filter((score) => score.checkpoint === checkpoint)
-            .map((score) => ({
-              ...readingOf(score, PREDICTORS[score.classifier].name),
-              flagged: score.note !== null,
-            })),
+    const row = (shown: Score[], axis: ValueAxis, isCloseUp = false): Panel[] =>
+      byCheckpoint(context, own).map(([checkpoint, [setup]]) => {
+        const drawn = shown.filter((score) => score.checkpoint === checkpoint);
+        const facts = isCloseUp ? ["Close-up, without the baselines"] : factsOf(setup, drawn);
+        return curvePanel(
+          { text: checkpoint, subtitle: [...subjectOf(context, setup, titled), ...facts] },
+          drawn.map((score) => ({
+            ...readingOf(score, PREDICTORS[score.classifier].name),
+            flagged: score.note !== null,
+          })),
           { layers: context.layers, legend: "Classifier or baseline", series, axis },
-        ),
-      );
+        );
+      });
     const all = scores.filter((score) => score.probe === probe);
     const classifiers = all.filter((score) => !isBaseline(score));
     const lowest = classifiers.reduce((least, { value }) => Math.min(least, value), 1);
     const isCrowded = lowest > CLOSE_UP && lowest < 1 && extent(all)[0] < CLOSE_UP && own.length <= 3;
     return [
-      row(all, scoreAxis(metric, all), []),
-      ...(isCrowded
-        ? [row(classifiers, scoreAxis(metric, classifiers, 50), ["Close-up, without the baselines"])]
-        : []),
+      row(all, scoreAxis(metric, all)),
+      ...(isCrowded ? [row(classifiers, scoreAxis(metric, classifiers, 50), true)] : []),
     ];
   });
 
@@ -140,19 +138,31 @@ function probeFigure(
       ...words,
       caveats,
       groups,
-      size: checkpointPanelSize(context),
+      size: { ...checkpointPanelSize(context), ...(groups.length > 2 && { height: 150 }) },
       legend,
       table: { columns: PROBE_COLUMNS, rows: scores },
     },
   ];
 }
 
-function describe({ analysis }: Context, setup: ProbeSetup | ControlledSetup, titled: boolean): string[] {
-  const { classes, rows, problems } = setup;
+/** What a panel probes, where the figure's title does not say it all. */
+function subjectOf({ analysis }: Context, setup: ProbeSetup | ControlledSetup, titled: boolean): string[] {
   const checked = "of" in setup ? analysis.setups.find(({ probe }) => probe === setup.of) : setup;
-  return [
+  const words = [
     ...provided(titled, checked?.title ?? setup.title),
     ...("of" in setup ? [CONTROLS[setup.control].title] : []),
+  ];
+  return provided(words.length > 0, words.join(" · "));
+}
+
+/** A baseline that scores high lies under the classifiers' lines, where it is needed most, so it is also given in words. */
+function factsOf({ classes, rows, problems }: ProbeSetup, scores: readonly Score[]): string[] {
+  const rivals = (["token_identity", "position"] as const).flatMap((name) => {
+    const value = scores.find(({ classifier }) => classifier === name)?.value ?? 0;
+    return provided(value > CLOSE_UP, `${PREDICTORS[name].name} scores ${(100 * value).toFixed(1)}%`);
+  });
+  return [
     `${classes.length} classes, ${counted(rows.length, "row")}, ${counted(problems, "problem")}`,
+    ...rivals,
   ];
 }

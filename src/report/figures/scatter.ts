@@ -12,6 +12,8 @@ import type { Context } from "./context.js";
 interface SetStyle {
   title: string;
   caption: string;
+  /** What could form its clusters without the model's doing anything. */
+  caveats: string[];
   /** The stem of the static figure of each method that has one. */
   files: Partial<Record<Projection["method"], string>>;
   colouring: (rows: Row[], labels: readonly string[]) => Colouring<Row>;
@@ -21,18 +23,21 @@ export const SET_STYLES: Record<RowSet, SetStyle> = {
   markers: {
     title: "Step markers",
     caption: "One point for each marker that opens a reasoning step or a code step.",
+    caveats: ["Markers differ in their tokens and positions, which alone can separate them."],
     files: { pca: "figure2-pca", tsne: "figure2-tsne" },
     colouring: bySiteAndStep,
   },
   code_tokens: {
     title: "Code tokens",
     caption: "One point for the head of each syntax node: its keyword, callee, operator or opening bracket.",
+    caveats: ["A category has tokens of its own, which alone can form its clusters."],
     files: { tsne: "figure5-categories" },
     colouring: (rows) => byColumn(rows, "category", "AST category"),
   },
   calls: {
     title: "Function calls",
-    caption: "One point for each call. A call's label is largely its own token.",
+    caption: "One point for each call, at the last token of the function's name.",
+    caveats: ["A call's label is largely its own token, which alone can form its cluster."],
     files: { tsne: "figure5-calls" },
     colouring: (rows) => byColumn(rows, "label", "Function"),
   },
@@ -40,12 +45,14 @@ export const SET_STYLES: Record<RowSet, SetStyle> = {
     title: "Code and images",
     caption:
       "One point for the mean state of a step's code, and one for that of its diagram, each read alone.",
+    caveats: [],
     files: { pca: "pooled-pca" },
     colouring: (rows) => byColumn(rows, "site", "Site"),
   },
   other: {
     title: "Other states",
     caption: "One point for each row that has none of Stepscope's own sites.",
+    caveats: [],
     files: { pca: "rows-pca", tsne: "rows-tsne" },
     colouring: (rows, labels) => {
       const column = [...labels, "label"].find((name) => rows.some((row) => cell(row, name) !== undefined));
@@ -81,7 +88,7 @@ function scatterFigure(
   set: RowSet,
   method: Projection["method"],
 ): Figure[] {
-  const { title, caption, files, colouring } = SET_STYLES[set];
+  const { title, caption, caveats, files, colouring } = SET_STYLES[set];
   const all = checkpoints
     .map((checkpoint) => {
       const layers = figureLayers(checkpoint, settings);
@@ -126,6 +133,7 @@ function scatterFigure(
       title: `${title}, by ${METHOD_NAMES[method]}`,
       caption,
       caveats: [
+        ...caveats,
         `${sampleCaveat(shown.flat())} ${METHOD_CAVEATS[method]}`,
         ...provided(
           shown.length < all.length,

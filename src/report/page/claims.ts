@@ -21,7 +21,8 @@ export function claimsSection(context: Context): Html {
   }));
   return html`<p>
       Each finding of the GeoMathCode paper is tested twice: as the paper measures it, and under controls for
-      what else could produce it, such as a token's identity, its position or the growth of norms.
+      what else could produce it, such as a token's identity, its position or the growth of norms. Verdicts
+      average over the layers, so the slider does not change them.
     </p>
     ${tableFigure(verdictTable(context), (text, column) => (column > 1 && Object.hasOwn(SIGNS, text) ? badge(text as Verdict) : text))}
     ${switcher("claims-of", "Checkpoint", panes, panes.length - 1)}`;
@@ -47,7 +48,8 @@ function claimCard(claim: Claim): Html {
   ]);
   return html`<article class="claim">
     <h3>
-      ${finding} <span class="quiet">${id} · ${checkpoint}${base === null ? "" : ` against ${base}`}</span>
+      ${id}: <q>${finding}</q>
+      <span class="quiet">${checkpoint}${base === null ? "" : ` against ${base}`}</span>
     </h3>
     <dl>${kinds}</dl>
     ${caveats.map((caveat) => html`<p class="quiet">${caveat}</p>`)}

@@ -32,7 +32,7 @@ export function packClouds(context: Context, traces: TraceBlocks, blocks: Blocks
       return [{ checkpoint, own, order, indices, rows: indices.map((index) => checkpoint.rows[index]) }];
     });
 
-    const { title, caption, colouring } = SET_STYLES[set];
+    const { title, caption, caveats, colouring } = SET_STYLES[set];
     const all = parts.flatMap(({ rows }) => rows);
     const legends = colourings(all, colouring(all, context.settings.labels));
     const members = parts.map(({ checkpoint, own, order, indices, rows }): Member => ({
@@ -43,7 +43,7 @@ export function packClouds(context: Context, traces: TraceBlocks, blocks: Blocks
       traces: traces.of(checkpoint.name, new Set(rows.map(({ trace }) => trace))),
       views: own.map((projection) => packView(projection, order, blocks)),
     }));
-    return [{ set, title, caption, sample: sampleCaveat(projections), legends, members }];
+    return [{ set, title, caption, caveats, sample: sampleCaveat(projections), legends, members }];
   });
 }
 

@@ -23,6 +23,7 @@ export interface Cloud {
   set: RowSet;
   title: string;
   caption: string;
+  caveats: string[];
   sample: string;
   /** The ways to colour it, the usual one first. */
   legends: (Legend & { label: string })[];

@@ -25,7 +25,10 @@ export function verdictTable(context: Context): Table {
   return {
     name: "verdicts",
     title: "Verdicts on the six claims of GeoMathCode",
-    notes: syntheticNotice(context.checkpoints),
+    notes: [
+      "Supported: every part holds at 95%. Contradicted: a part is reversed. Untestable: a part lacks data. Otherwise inconclusive.",
+      ...syntheticNotice(context.checkpoints),
+    ],
     columns: ["Checkpoint", "Measured", ...CLAIM_IDS],
     rows: byCheckpoint(context, context.analysis.claims).flatMap(([checkpoint, claims]) =>
       (["paper", "controlled"] as const).map((kind) => [
