@@ -1,5 +1,5 @@
 import { average, difference } from "../../numerics/estimate.js";
-import { CLASSIFIERS, FOLDS, type ProbeMetric } from "../results.js";
+import { CLASSIFIERS, FOLDS, type PredictorName, type ProbeMetric } from "../results.js";
 import { SYMBOLS } from "../symbols/results.js";
 import { type Evidence, problemsIn } from "./evidence.js";
 import { type ClaimRule, type Effect, Missing } from "./rule.js";
@@ -11,20 +11,27 @@ export const modality: ClaimRule = {
       name: "code_over_image",
       title: "accuracy on code less that on images, over symbols and classifiers",
       unit: "score",
-      measure: (evidence) => codeOverImage(evidence, "all", "accuracy"),
+      measure: (evidence) => codeOverImage(evidence, "all"),
     },
   ],
   controls: [
     {
       name: "unspelled_code_over_image",
-      title: "balanced accuracy on code less that on images, where the code does not spell the symbol",
+      title:
+        "z-scored balanced accuracy on code less that on images, where the code does not spell the symbol",
       unit: "score",
-      measure: (evidence) => codeOverImage(evidence, "unspelled", "balanced_accuracy"),
+      measure: (evidence) => codeOverImage(evidence, "unspelled"),
     },
   ],
 };
 
-function codeOverImage(evidence: Evidence, traces: "all" | "unspelled", metric: ProbeMetric): Effect {
+/** Code and image states differ in scale, which alone can part their raw scores. A forest does not see scale. */
+const SCORED: Record<"all" | "unspelled", [ProbeMetric, readonly PredictorName[]]> = {
+  all: ["accuracy", CLASSIFIERS],
+  unspelled: ["balanced_accuracy", ["knn_z", "svm_z", "forest"]],
+};
+
+function codeOverImage(evidence: Evidence, traces: keyof typeof SCORED): Effect {
   const { modalities, hasCode, symbols } = evidence.findings.symbols;
   if (!evidence.settings.bundledProbes) throw new Missing("the bundled probes were left out");
   if (modalities.length < 2)
@@ -50,8 +57,9 @@ function codeOverImage(evidence: Evidence, traces: "all" | "unspelled", metric: 
       `Too rare${where && ` among the problems${where}`}, and left out: ${unused.join(", ")}.`,
     );
 
+  const [metric, predictors] = SCORED[traces];
   const gaps = pairs.flatMap(({ code, image }) =>
-    CLASSIFIERS.map((name) =>
+    predictors.map((name) =>
       difference(evidence.score(code, name, metric), evidence.score(image, name, metric)),
     ),
   );

@@ -4,7 +4,7 @@ import type { Row } from "../../store/tables.js";
 import { cell, countProblems } from "../cells.js";
 import type { AnalyzeSettings } from "../options.js";
 import { defineProbe } from "../probe-definitions.js";
-import { planProbe, type ProbePlan } from "../probe-plan.js";
+import { planProbe, type ProbePlan, withControls } from "../probe-plan.js";
 import { setUpProbe } from "../probe-setup.js";
 import type { ProblemOrder } from "../problems.js";
 import { type Checkpoint, FOLDS } from "../results.js";
@@ -63,7 +63,9 @@ export function planSymbols(
       const inModality = (modality: Modality): ProbePlan => {
         const rows = outcome.rows.flatMap((row) => tables[index].rows[row].places[modality] ?? []);
         const names = { probe: `symbol-${symbol}-${modality}${suffix}`, title: `${symbol} in ${modality}` };
-        return planProbe({ ...outcome, ...names, rows }, checkpoints[index].rows, order);
+        const table = checkpoints[index].rows;
+        const plan = planProbe({ ...outcome, ...names, rows }, table, order);
+        return settings.controls ? withControls(plan, ["knn_z", "svm_z"], table, settings.seed) : plan;
       };
       return Object.fromEntries(pooled[index].modalities.map((modality) => [modality, inModality(modality)]));
     });
