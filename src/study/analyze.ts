@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Claim } from "../analysis/claims/claim.js";
 import { summarise } from "../analysis/claims/wording.js";
 import { measure } from "../analysis/measure.js";
 import { type AnalyzeOptions, analyzeOptionsSchema, type AnalyzeSettings } from "../analysis/options.js";
@@ -8,6 +9,7 @@ import { tableFiles, tableNames } from "../analysis/tables.js";
 import { validate } from "../formats/schema.js";
 import { claimFiles, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
+import { syntheticNotice } from "../report/figures/caveats.js";
 import { comparisons } from "../report/provenance.js";
 import { REPORT_FILE, reportFiles } from "../report/report.js";
 
@@ -50,12 +52,18 @@ export async function carryOut(
   await writeOutputs(settings.out, tables);
   const pictures = await reportFiles(analysis, settings);
   await writeOutputs(settings.out, pictures);
-  if (analysis.claims.length > 0) progress.note(summarise(analysis.claims));
+  announce(analysis.claims, plan, progress);
   return {
     ...analysis,
     report: join(settings.out, REPORT_FILE),
     files: Object.keys({ ...tables, ...pictures }),
   };
+}
+
+/** The verdicts, as the last thing that a command says. */
+export function announce(claims: readonly Claim[], { checkpoints }: AnalysisPlan, progress: Progress): void {
+  const notices = syntheticNotice(checkpoints.map(({ checkpoint }) => checkpoint));
+  if (claims.length > 0) progress.note(summarise(claims, notices));
 }
 
 /** The probes that cannot be run on a checkpoint, and why. */

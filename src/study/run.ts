@@ -3,7 +3,6 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Claim } from "../analysis/claims/claim.js";
-import { summarise } from "../analysis/claims/wording.js";
 import type { AnalyzeSettings } from "../analysis/options.js";
 import { type AnalysisPlan, planAnalysis } from "../analysis/plan.js";
 import { readProbe } from "../analysis/probe-definitions.js";
@@ -17,7 +16,7 @@ import { packagePath } from "../package.js";
 import { type Progress, silent } from "../progress.js";
 import { REPORT_FILE } from "../report/report.js";
 import { generate, type Generation } from "../solve/generate.js";
-import { carryOut } from "./analyze.js";
+import { announce, carryOut } from "./analyze.js";
 import { type Scoring, scoreStudy } from "./scoring.js";
 import { readStudy } from "./stages.js";
 
@@ -72,7 +71,7 @@ export async function run(options: RunOptions, progress: Progress = silent): Pro
       // Its digest has just shown the file to be as it was written.
       const claims =
         CLAIMS_FILE in files ? (JSON.parse(await readFile(join(out, CLAIMS_FILE), "utf8")) as Claim[]) : [];
-      if (claims.length > 0) progress.note(summarise(claims));
+      announce(claims, plan, progress);
       return { ...stages, analysed: false, claims, report };
     }
   }

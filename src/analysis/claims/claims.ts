@@ -36,6 +36,8 @@ function judgeClaim(
   const controlled = decideUnderControls(controls, paper);
   const parts = [...measures, ...controls];
   const measured = parts.some(({ effect }) => effect !== null);
+  const heldBack = paper.verdict !== "supported" && decide(controls).verdict === "supported";
+  const preface = heldBack ? "The controls pass, but the paper's measure does not. " : "";
   return {
     id,
     checkpoint: findings.checkpoint.name,
@@ -43,7 +45,7 @@ function judgeClaim(
     finding: rule.finding,
     paper: paper.verdict,
     controlled: controlled.verdict,
-    sentences: { paper: sentenceOf(paper), controlled: sentenceOf(controlled) },
+    sentences: { paper: sentenceOf(paper), controlled: preface + sentenceOf(controlled) },
     caveats: measured ? [...(rule.caveats ?? []), ...evidence.caveats] : [],
     parts,
   };

@@ -3,7 +3,7 @@ import { counted } from "../../progress.js";
 import type { Claim, ClaimPart } from "./claim.js";
 
 export function partSentence(part: Omit<ClaimPart, "sentence">): string {
-  const { title, unit, expected, threshold, effect, low, high, problems, missing } = part;
+  const { title, unit, expected, threshold, effect, low, high, problems, missing, verdict } = part;
   const subject = title[0].toUpperCase() + title.slice(1);
   if (effect === null || low === null || high === null)
     return `${subject}: not measured, as ${missing ?? ""}.`;
@@ -15,30 +15,35 @@ export function partSentence(part: Omit<ClaimPart, "sentence">): string {
   const shown = (value: number): string =>
     `${value < 0 ? "−" : "+"}${Math.abs(percent(value)).toFixed(digits)}${unit === "score" ? "" : "%"}`;
   const needed = `${expected} ${threshold === 0 ? "0" : shown(threshold)}`;
+  const reversed = expected === "above" ? high < threshold : low > threshold;
+  const aside =
+    verdict === "inconclusive" && reversed ? " That leans the other way, but too little to contradict." : "";
   return (
     `${subject}: ${shown(effect)}${unit === "score" ? " points" : ""} ` +
-    `(95% interval ${shown(low)} to ${shown(high)}, ${counted(problems, "problem")}; the claim needs it ${needed}).`
+    `(95% interval ${shown(low)} to ${shown(high)}, ${counted(problems, "problem")}; the claim needs it ${needed}).${aside}`
   );
 }
 
 /** Beyond this many checkpoints, only the first and the last get sentences. */
 const MOST_IN_FULL = 3;
 
-/** The verdicts, for a terminal. */
-export function summarise(claims: readonly Claim[]): string {
+/** The verdicts, for a terminal. `notices` concern them all. */
+export function summarise(claims: readonly Claim[], notices: readonly string[]): string {
   const checkpoints = [...groupBy(claims, ({ checkpoint }) => checkpoint)];
   const blocks = checkpoints.map(([checkpoint, own], index) => {
     const full = checkpoints.length <= MOST_IN_FULL || index === 0 || index === checkpoints.length - 1;
-    const lines = own.flatMap(({ id, base, finding, paper, controlled, sentences }) => {
+    const lines = own.flatMap(({ id, base, finding, paper, controlled, sentences, caveats }) => {
       const name = base === null ? id : `${id}, against ${base}`;
       if (!full) return [`  ${name}: ${paper} as the paper measures it, ${controlled} under controls`];
       return [
         `  ${name}: ${finding}`,
         `    As the paper measures it: ${paper}. ${sentences.paper}`,
         `    Under controls: ${controlled}. ${sentences.controlled}`,
+        ...(caveats.length > 0 ? [`    Note: ${caveats.join(" ")}`] : []),
       ];
     });
     return [`The paper's claims on ${checkpoint}`, ...lines].join("\n");
   });
-  return `\n${blocks.join("\n\n")}\n\nEvery part and caveat is in claims.json.`;
+  const closing = [...notices, "Each sentence is of the part that decides; claims.json has every part."];
+  return `\n${[...blocks, closing.join("\n")].join("\n\n")}`;
 }
