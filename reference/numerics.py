@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import sklearn
 from numpy.typing import NDArray
+from scipy import stats
 from scipy.spatial.distance import pdist, squareform
 from scipy.special import rel_entr
 from sklearn.base import BaseEstimator
@@ -23,6 +24,8 @@ from sklearn.manifold._t_sne import _joint_probabilities_nn
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
@@ -137,8 +140,107 @@ def write(name: str, data: Labelled, analyses: list[str]) -> None:
             tsne(states) if analysis == "tsne" else probe(PROBES[analysis], states, labels, folds)
         )
     (FIXTURES / f"{name}.f32").write_bytes(stored.tobytes())
+    write_json(name, record)
+
+
+def write_json(name: str, record: dict[str, Any]) -> None:
     text = json.dumps(record, default=np.ndarray.tolist, separators=(",", ":"), allow_nan=False)
     (FIXTURES / f"{name}.json").write_text(text + "\n")
+
+
+def read(name: str) -> tuple[Floats, dict[str, Any]]:
+    record = json.loads((FIXTURES / f"{name}.json").read_text())
+    states = np.fromfile(FIXTURES / f"{name}.f32", "<f4").reshape(record["rows"], -1)
+    return states.astype(np.float64), record
+
+
+def twonn(states: Floats) -> float:
+    """The rate of an exponential, fitted with its largest tenth censored, and rid of its bias."""
+    distances, _ = NearestNeighbors(n_neighbors=2, algorithm="ball_tree").fit(states).kneighbors()
+    logs = np.sort(np.log(distances[:, 1] / distances[:, 0]))
+    kept = int(np.ceil(0.9 * len(logs)))
+    censored = stats.CensoredData(uncensored=logs[:kept], right=np.full(len(logs) - kept, logs[kept - 1]))
+    return (kept - 1) / kept / stats.expon.fit(censored, floc=0)[1]
+
+
+def spread(states: Floats) -> dict[str, float]:
+    measured = geometry(states)
+    spectrum = measured.pop("spectrum")
+    return measured | {
+        "relative_distance": measured["distance"] / np.linalg.norm(states, axis=1).mean(),
+        "top_share": spectrum[0] / spectrum.sum(),
+    }
+
+
+def without_first_component(states: Floats) -> Floats:
+    model = PCA(1, svd_solver="full").fit(states)
+    return states - model.transform(states) @ model.components_
+
+
+def hsic(x: Floats, y: Floats) -> float:
+    """The unbiased estimator in its matrix form, up to a constant factor."""
+    a, b = (np.where(np.eye(len(z), dtype=bool), 0, z @ z.T) for z in (x, y))
+    n = len(a)
+    return np.trace(a @ b) + a.sum() * b.sum() / (n - 1) / (n - 2) - 2 * (a @ b).sum() / (n - 2)
+
+
+def paired(base: Floats, tuned: Floats) -> dict[str, float]:
+    shift = np.linalg.norm(tuned - base, axis=1).mean()
+    return {
+        "cka": hsic(base, tuned) / np.sqrt(hsic(base, base) * hsic(tuned, tuned)),
+        "mean_shift": shift,
+        "relative_shift": shift / np.linalg.norm(base, axis=1).mean(),
+    }
+
+
+def jackknife(statistic: Callable[[Integers], float], rows: int) -> list[float]:
+    """The value and its 95% interval, where row i is of problem i mod 10 and each problem is left out in turn."""
+    places = np.arange(rows)
+    value = statistic(places)
+    left = np.array([statistic(places[places % 10 != problem]) for problem in range(10)])
+    pseudo_values = 10 * value - 9 * left
+    return [value, *stats.t.interval(0.95, 9, value, stats.sem(pseudo_values))]
+
+
+def controls(name: str) -> dict[str, Any]:
+    """The tuned checkpoint is x + sin(3x) / 2, which the tests can make too."""
+    states, record = read(name)
+    base = states[: len(states) // 10 * 10]
+    tuned = (base + np.sin(3 * base) / 2).astype("<f4").astype(np.float64)
+    rests = [without_first_component(each) for each in (base, tuned)]
+
+    def change(metric: str, rows: Integers) -> float:
+        return np.log(spread(tuned[rows])[metric] / spread(base[rows])[metric])
+
+    def scaled(classifier: BaseEstimator) -> Integers:
+        folds = PredefinedSplit(record["folds"][0])
+        return cross_val_predict(make_pipeline(StandardScaler(), classifier), states, record["labels"], cv=folds)
+
+    return {
+        "bounds": {
+            metric: np.exp(jackknife(lambda rows, metric=metric: np.log(spread(base[rows])[metric]), len(base)))
+            for metric in spread(base)
+        },
+        "changes": {
+            metric: jackknife(lambda rows, metric=metric: change(metric, rows), len(base))
+            for metric in ("distance", "erank", "id")
+        },
+        "residuals": {
+            "residual_distance": np.log(spread(rests[1])["relative_distance"] / spread(rests[0])["relative_distance"]),
+            "residual_erank": np.log(spread(rests[1])["erank"] / spread(rests[0])["erank"]),
+            "residual_twonn": np.log(twonn(rests[1]) / twonn(rests[0])),
+        },
+        "twonn": twonn(base),
+        "paired": paired(base, tuned),
+        "knn_z": scaled(KNeighborsClassifier()),
+        "svm_z": scaled(SVC(kernel="linear")),
+    }
+
+
+def write_controls() -> None:
+    levels = [(level, freedom) for level in (0.95, 1 - 0.05 / 3) for freedom in (1, 2, 3, 9, 20, 999)]
+    quantiles = [[level, freedom, stats.t.interval(level, freedom)[1]] for level, freedom in levels]
+    write_json("controls", {"t": quantiles} | {name: controls(name) for name in ("wide", "tall", "binary")})
 
 
 def main() -> None:
@@ -162,6 +264,8 @@ def main() -> None:
     labels[labels == 7] = 8
     labels[0] = 7
     write("fifty-classes", (100 * states, labels), ["svm", "forest", "tsne"])
+
+    write_controls()
 
 
 if __name__ == "__main__":

@@ -93,7 +93,10 @@ function cycles(rows: readonly Binned[]): Match[] {
   return found;
 }
 
-/** A bin's lead is the sum of class 1's positions less class 0's. Drops whichever match most lowers Σ lead², while any does. */
+/**
+ * A bin's lead is the sum of class 1's positions less class 0's. Drops whichever match most lowers Σ lead² for each
+ * row that it costs, while any does.
+ */
 function balance(matches: readonly Match[]): Match[] {
   const total = new Float64Array(BINS);
   const kept = matches.map((match) => {
@@ -103,7 +106,7 @@ function balance(matches: readonly Match[]): Match[] {
     return { match, leads };
   });
   while (kept.length > 0) {
-    const gains = kept.map(({ leads }) => 2 * dot(total, leads) - dot(leads, leads));
+    const gains = kept.map(({ match, leads }) => (2 * dot(total, leads) - dot(leads, leads)) / match.length);
     const best = argmax(gains);
     if (gains[best] <= 0) break;
     addScaled(total, -1, kept.splice(best, 1)[0].leads);
