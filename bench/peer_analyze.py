@@ -46,10 +46,12 @@ def geometry(states: np.ndarray, layer: str, groups: dict[Key, list[int]]) -> di
     return values
 
 
-def projections(states: np.ndarray, _layer: str, sets: dict[Key, list[int]]) -> dict[Key, float]:
-    for rows in sets.values():
-        PCA(2).fit_transform(states[rows])
-        TSNE(perplexity=min(30, (len(rows) - 1) / 3), random_state=0).fit_transform(states[rows])
+def projections(states: np.ndarray, layer: str, sets: dict[Key, list[int]]) -> dict[Key, float]:
+    for (projected_layer, _, method), rows in sets.items():
+        if projected_layer == layer:
+            perplexity = min(30, (len(rows) - 1) / 3)
+            model = PCA(2) if method == "pca" else TSNE(perplexity=perplexity, random_state=0)
+            model.fit_transform(states[rows])
     return {}
 
 
@@ -82,8 +84,7 @@ def main(part: str, export: Path, results: Path) -> None:
                     work[row["site"], str(row["step"])].append(index)
     elif part == "projections":
         for line in table:
-            if line["layer"] == analysed[0] and line["method"] == "pca":
-                work[line["set"],].append(int(line["row"]))
+            work[line["layer"], line["set"], line["method"]].append(int(line["row"]))
     else:
         for line in read_table(results / "predictions.csv"):
             if line["layer"] == analysed[0] and line["classifier"] == "majority":

@@ -105,27 +105,25 @@ async function timeDecoding(count: number): Promise<void> {
 }
 
 function timeAnalysis(store: string, title: string, ...options: string[]): void {
+  const analyze = (out: string, ...more: string[]): number =>
+    stepscope("analyze", at(store), "--out", out, "--label", "topic", ...options, ...more);
   let [ourTotal, theirTotal] = [0, 0];
   for (const part of ["geometry", "projections", "probes"]) {
     const out = at(`${store}-${part}`);
-    const ours = stepscope(
-      "analyze",
-      at(store),
-      "--out",
-      out,
-      "--only",
-      part,
-      "--label",
-      "topic",
-      "--predictions",
-      ...options,
-    );
+    const ours = analyze(out, "--only", part, "--no-controls", "--predictions");
     const theirs = peer<{ agreement: string }>("peer_analyze.py", part, at(`${store}-export`), out);
     report(`analyze ${title}: ${part}`, ours, theirs.seconds, theirs.agreement);
     ourTotal += ours;
     theirTotal += theirs.seconds;
   }
   report(`analyze ${title}: all three`, ourTotal, theirTotal);
+  const controlled = analyze(at(`${store}-controlled`));
+  report(
+    `analyze ${title}: with controls, intervals and claims`,
+    controlled,
+    theirTotal,
+    "the peer has none",
+  );
 }
 
 /** `npm run bench -- generate` runs one part. */
