@@ -1,9 +1,10 @@
 import { html, render, type TemplateResult } from "lit-html";
-import type { Member, Picture, Point, TraceText } from "../report/payload/format.js";
-import { readText } from "./blocks.js";
+import type { Member, Point, TraceText } from "../report/payload/format.js";
 import { choices } from "./controls.js";
 import { element } from "./dom.js";
+import { picture } from "./picture.js";
 import { factsOf, placed, readTrace } from "./point.js";
+import { diagramPlaces } from "./segments.js";
 import { typeset, verbatim } from "./typeset.js";
 
 /** The panel that shows a whole trace. It is not modal: the chart beside it stays in use. */
@@ -46,7 +47,7 @@ export class Reader {
           >
             Close
           </button>
-          ${point ? html`<p class="quiet">Marked: ${factsOf(point)}</p>` : ""}
+          ${point ? html`<p class="quiet">${factsOf(point)}</p>` : ""}
           ${text === "" ? "" : choices("Text", "radio", forms)}
         </header>
         <div class="body" tabindex="0">
@@ -76,17 +77,14 @@ function typesetTrace(
   point: Point | undefined,
 ): TemplateResult {
   const parts = typeset(response ?? "", point?.span);
-  // A diagram follows the last block of its step.
-  const placeOf = ({ before }: Picture): number => {
-    const block = parts.findLastIndex(
-      ({ segment }) => segment.kind === "code" && segment.start < (before ?? Infinity),
-    );
-    return block < 0 ? parts.length - 1 : block;
-  };
   const drawn = pictures.filter(({ step }) => step !== null);
+  const places = diagramPlaces(
+    parts.map(({ segment }) => segment),
+    drawn,
+  );
   const solution = parts.flatMap(({ node }, index) => [
     node,
-    ...drawn.filter((each) => placeOf(each) === index).map(picture),
+    ...drawn.filter((_, diagram) => places[diagram] === index).map(picture),
   ]);
   const isInPrompt = (point?.span?.[1] ?? 1) <= 0;
   // prettier-ignore
@@ -96,14 +94,6 @@ function typesetTrace(
     ${pictures.filter(({ step }) => step === null).map(picture)}
     <h3>Response</h3>
     <div class="prose">${solution}</div>`;
-}
-
-function picture({ step, file, block }: Picture): TemplateResult {
-  const url = readText(block);
-  const title = step === null ? "The problem's picture" : `Step ${step}'s diagram`;
-  return url === undefined
-    ? html`<p class="quiet picture">${title} is not in this page. In the store it is ${file}.</p>`
-    : html`<img class="picture" alt=${title} src=${url} />`;
 }
 
 function fields({ labels }: TraceText): TemplateResult | string {

@@ -1,3 +1,5 @@
+import type { Picture } from "../report/payload/format.js";
+
 /** A stretch of a trace. `start` and `end` bound its content, without its fences or delimiters. */
 export type Segment = { start: number; end: number } & (
   { kind: "text" } | { kind: "math"; display: boolean } | { kind: "code"; language: string }
@@ -21,6 +23,23 @@ export function segmentsOf(text: string): Segment[] {
     from = index + whole.length;
   }
   return [...segments, ...proseSegments(text, from, text.length)].filter(({ start, end }) => end > start);
+}
+
+/** The segment that each diagram follows: the last block of its step, where that can be told, and else a later one. */
+export function diagramPlaces(
+  segments: readonly Segment[],
+  diagrams: readonly Pick<Picture, "step" | "before">[],
+): number[] {
+  const blocks = segments.flatMap((segment, place) =>
+    segment.kind === "code" && segment.language !== "output" ? [place] : [],
+  );
+  const steps = [...new Set(diagrams.map(({ step }) => step ?? 0))].sort((a, b) => a - b);
+  // A store without marker rows does not say where steps begin. With as many blocks as steps, each has one.
+  return diagrams.map(({ step, before }) =>
+    blocks.length === steps.length
+      ? blocks[steps.indexOf(step ?? 0)]
+      : (blocks.findLast((place) => segments[place].start < (before ?? Infinity)) ?? segments.length - 1),
+  );
 }
 
 function proseSegments(text: string, first: number, last: number): Segment[] {

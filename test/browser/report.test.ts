@@ -171,7 +171,7 @@ test("pointing at where the analysis puts a token shows it in its context, and a
   expect((await reader.locator("pre.code mark").allTextContents()).join("")).toBe(row.text);
   expect(await reader.locator(".katex").count()).toBeGreaterThan(2);
   expect(await reader.locator(".hljs-keyword").first().textContent()).toBe("import");
-  const diagrams = reader.locator("pre.code + img");
+  const diagrams = reader.locator("pre.code + .picture img");
   expect(await diagrams.count()).toBe(response.match(/```python/g)!.length);
   await expect
     .poll(() => diagrams.first().evaluate((image: HTMLImageElement) => image.naturalWidth))

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { segmentsOf } from "../../src/browser/segments.js";
+import { diagramPlaces, segmentsOf } from "../../src/browser/segments.js";
 import { byColumn } from "../../src/report/figures/colours.js";
 import { latexTable } from "../../src/report/tables/latex.js";
 import { withInterval } from "../../src/report/tables/table.js";
@@ -19,6 +19,15 @@ test.each([
       .map(({ kind, start, end }) => `${kind}:${text.slice(start, end)}`)
       .join("|"),
   ).toBe(expected);
+});
+
+test("a diagram follows its own step's code, whether or not the store says where steps begin", () => {
+  const text = "Step 1\n```\na\n```\n```output\nx\n```\nStep 2\n```\nb\n```\nStep 3\n```\nc\n```\nDone";
+  const segments = segmentsOf(text);
+  const followed = (diagrams: { step: number; before: number | null }[]) =>
+    diagramPlaces(segments, diagrams).map((place) => text[segments[place].start]);
+  expect(followed([1, 2, 2, 3].map((step) => ({ step, before: null })))).toEqual(["a", "b", "b", "c"]);
+  expect(followed([{ step: 2, before: text.indexOf("Step 3") }])).toEqual(["b"]);
 });
 
 test("users' text stays text in LaTeX", () => {

@@ -43,6 +43,8 @@ test("a training run gives each metric as a heat map, with its steps in order wh
   ].filter(({ value }) => value !== null))
     expect(names).toContain(`training-${metric.replaceAll("_", "-")}`);
   expect(names).toContain("training-probe-step-or-code-accuracy");
+  expect(names).toContain("training-unseen-tokens-probe-syntax-category-balanced-accuracy");
+  expect(named("training-erank-change").table.rows[0]).toMatchObject({ metric: "erank_change", low: null });
 
   const erank = (checkpoint: string) =>
     analysis.geometry.find(

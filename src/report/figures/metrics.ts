@@ -19,7 +19,7 @@ interface MetricStyle {
 }
 
 const GROWS_WITH_N = "Rank and dimension grow with n and cannot exceed n − 1: compare only at equal n.";
-const EQUAL_N = "One row a problem, and the same n in every group and checkpoint.";
+const EQUAL_N = "At equal n: one row a problem, and the same n in every group and checkpoint.";
 
 export const METRICS: Record<Metric, MetricStyle> = {
   distance: {
@@ -133,13 +133,18 @@ export function metricAxis(rows: readonly GroupRow[]): ValueAxis {
   return { title, format, domain: metric === "cka" ? [Math.min(low, 0.95), 1] : [0, high] };
 }
 
-/** For each site, its steps in order, each with a panel's heading. */
+/** For each site, its steps in order, each with a panel's heading. Sites that have no steps share the last group. */
 export function byGroup(rows: readonly GroupRow[]): { text: string; subtitle: string; own: GroupRow[] }[][] {
   const sites = [...groupBy(rows, ({ site }) => site ?? "all rows")].sort(([a], [b]) => naturalOrder(a, b));
-  return sites.map(([site, members]) =>
+  const groups = sites.map(([site, members]) =>
     [...groupBy(members, ({ step }) => step)]
       .sort(([a], [b]) => (a ?? 0) - (b ?? 0))
       .map(([step, own]) => ({ text: `${site} ${step ?? ""}`.trim(), subtitle: sizesOf(own), own })),
+  );
+  const isStepless = (group: (typeof groups)[number]): boolean =>
+    group.every(({ own }) => own[0].step === null);
+  return [...groups.filter((group) => !isStepless(group)), groups.filter(isStepless).flat()].filter(
+    ({ length }) => length > 0,
   );
 }
 

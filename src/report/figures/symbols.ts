@@ -22,8 +22,8 @@ export const SYMBOL_COLUMNS = [
 ];
 
 export const MODALITIES: Record<Modality, Series> = {
-  code: { name: "Code", colour: PALETTE[1] },
-  image: { name: "Image", colour: PALETTE[0] },
+  code: { name: "Code", colour: PALETTE[0] },
+  image: { name: "Image", colour: PALETTE[1] },
 };
 
 const DASHES = { svm: [1, 0], knn: [4, 2], forest: [1.5, 2] };

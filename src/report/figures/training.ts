@@ -3,11 +3,11 @@ import { groupBy } from "../../numerics/sampling.js";
 import { extent, type Heading, type Reading, readingOf, type ValueAxis } from "../charts/curves.js";
 import type { Figure } from "../charts/figure.js";
 import { heatPanel } from "../charts/heat-map.js";
-import { convergenceCaveat } from "./caveats.js";
+import { convergenceCaveat, provided } from "./caveats.js";
 import type { Choice, Context } from "./context.js";
 import { byGroup, type GroupRow, type Metric, metricAxis, METRICS, select } from "./metrics.js";
 import { isBaseline, PREDICTOR_NAMES, PREDICTORS, SCORE_TITLES } from "./predictors.js";
-import { PROBE_COLUMNS } from "./probes.js";
+import { CONTROLS, PROBE_COLUMNS } from "./probes.js";
 import { layerScores, MODALITIES, SYMBOL_COLUMNS, symbolCaveats } from "./symbols.js";
 
 type Measured = Omit<Reading, "series"> & { checkpoint: string; note: string | null };
@@ -71,7 +71,11 @@ export function trainingFigures(whole: Context, stemOf: (probe: string) => strin
       caveats: [
         ...caveats,
         ...(solved ? convergenceCaveat(rows) : []),
-        "Rows are evenly spaced whatever their steps. Intervals are in the CSV.",
+        "Rows are evenly spaced whatever their steps.",
+        ...provided(
+          rows.some(({ low }) => low !== null),
+          "Intervals are in the chart's CSV.",
+        ),
       ],
       groups: groups.map((group) =>
         group.map(({ own, ...heading }) => heatPanel(heading, own.map(reading), style)),
@@ -105,19 +109,33 @@ export function trainingFigures(whole: Context, stemOf: (probe: string) => strin
     (score) => !isBaseline(score),
   );
   const titles = new Map(analysis.setups.map(({ probe, title }) => [probe, title]));
-  const probes = [...titles].flatMap(([probe, title]) =>
-    SCORES.flatMap((metric): HeatMap[] => {
+  const checks = new Map(analysis.controls.setups.map((setup) => [setup.probe, setup]));
+  const subjects = [
+    ...[...titles].map(([probe, label]) => ({
+      probe,
+      name: stemOf(probe),
+      label,
+      caveats: [],
+      scored: SCORES,
+    })),
+    ...[...checks].map(([probe, { of, control }]) => ({
+      probe,
+      name: `${control.replace("_", "-")}-${stemOf(of)}`,
+      label: `${titles.get(of) ?? of}, ${CONTROLS[control].title.toLowerCase()}`,
+      caveats: [CONTROLS[control].caveat],
+      scored: ["balanced_accuracy" as const],
+    })),
+  ];
+  const probes = subjects.flatMap(({ probe, scored, ...words }) =>
+    scored.flatMap((metric): HeatMap[] => {
       const rows = scores.filter((score) => score.probe === probe && score.metric === metric);
       const byClassifier = groupBy(rows, ({ classifier }) => classifier);
       const panels = PREDICTOR_NAMES.flatMap((name) => {
         const own = byClassifier.get(name);
         return own ? [{ text: PREDICTORS[name].name, own }] : [];
       });
-      const caveats = ["This probe's own chart has its baselines."];
-      return scoreMap(
-        { name: stemOf(probe), label: title, caveats, groups: [panels], columns: PROBE_COLUMNS },
-        metric,
-      );
+      const caveats = [...words.caveats, "This probe's own chart has its baselines."];
+      return scoreMap({ ...words, caveats, groups: [panels], columns: PROBE_COLUMNS }, metric);
     }),
   );
 
@@ -163,10 +181,10 @@ function scoreMap(map: Omit<HeatMap, "axis">, metric: ProbeMetric): HeatMap[] {
 function changeMap(map: Omit<HeatMap, "axis" | "groups">, rows: GroupRow[], first: string): HeatMap[] {
   const keyOf = ({ layer, site, step }: GroupRow): string => JSON.stringify([layer, site, step]);
   const starts = new Map(
-    rows.filter(({ checkpoint }) => checkpoint === first).map((row) => [keyOf(row), row.value]),
+    rows.filter(({ checkpoint }) => checkpoint === first).map((row) => [keyOf(row), row]),
   );
   const changes = rows.flatMap((row) => {
-    const start = starts.get(keyOf(row));
+    const start = starts.get(keyOf(row))?.value;
     if (!start || row.value === null || row.checkpoint === first) return [];
     return [
       {
@@ -181,14 +199,25 @@ function changeMap(map: Omit<HeatMap, "axis" | "groups">, rows: GroupRow[], firs
   if (changes.length === 0) return [];
   const reach = Math.max(0.01, ...valueRange(changes).map(Math.abs));
   const axis: ValueAxis = { title: `Change from ${first}`, domain: [-reach, reach], format: "+.1~%" };
-  const caveats = [...map.caveats, "A change has no interval of its own."];
+  const isUnequal = changes.some((row) => row.n !== starts.get(keyOf(row))?.n);
+  const caveats = [
+    ...map.caveats,
+    ...provided(isUnequal, `n is not everywhere the same as in ${first}.`),
+    "A change has no interval of its own.",
+  ];
   return [
     {
       ...map,
       name: `${map.name}-change`,
       label: `${map.label}: change`,
       caveats,
-      groups: byGroup(changes),
+      // Renamed, so that a line of the CSV cannot pass for the metric itself.
+      groups: byGroup(changes).map((group) =>
+        group.map((panel) => ({
+          ...panel,
+          own: panel.own.map((row) => ({ ...row, metric: `${row.metric}_change` })),
+        })),
+      ),
       axis,
       signed: true,
     },

@@ -48,7 +48,7 @@ function claimCard(claim: Claim): Html {
   ]);
   return html`<article class="claim">
     <h3>
-      ${id}: <q>${finding}</q>
+      ${id}: ${finding}
       <span class="quiet">${checkpoint}${base === null ? "" : ` against ${base}`}</span>
     </h3>
     <dl>${kinds}</dl>

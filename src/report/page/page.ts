@@ -146,7 +146,7 @@ function figurePart(
     ...cards.map((card) =>
       switcher(
         `${card[0].name}-choice`,
-        "Measure",
+        "Chart",
         card.map((figure) => ({ label: figure.label, content: chart(figure) })),
       ),
     ),

@@ -37,7 +37,10 @@ export function switcher(id: string, title: string, panes: readonly Pane[], firs
             ${options}
           </select></label
         >`
-      : html`<div class="choices" role="radiogroup" aria-label="${title}">${buttons}</div>`;
+      : html`<fieldset class="field">
+          <legend>${title}</legend>
+          <div class="choices">${buttons}</div>
+        </fieldset>`;
   return html`<div class="switcher">
     ${control}
     ${panes.map(({ content }, index) => html`<div class="pane" ${index === first ? "" : "hidden"}>${content}</div>`)}

@@ -101,7 +101,7 @@ function body(
       ),
       ...provided(
         shown.some(({ layer }) => layer === null),
-        "The mean over layers takes those that the claims do.",
+        "The mean over layers leaves out the embedding and the last layer, as the claims do.",
       ),
       ...provided(
         shown.some(({ note }) => note !== null),
