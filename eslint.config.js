@@ -25,7 +25,7 @@ const mayImport = {
     "traces",
     "vision",
   ],
-  solve: ["architectures", "checkpoint", "formats", "numerics", "runner", "traces", "vision"],
+  solve: ["architectures", "checkpoint", "formats", "numerics", "runner", "sandbox", "traces", "vision"],
   sandbox: ["formats", "numerics", "traces"],
   evaluate: ["formats", "numerics", "report", "sandbox", "traces"],
   analysis: ["formats", "graph", "numerics", "store"],

@@ -1,14 +1,19 @@
 // Grades public outputs, and checks the verdicts against published accuracies and other graders' labels.
-// Usage: tsx test/public-scores.ts FOLDER [--disagreements], where FOLDER holds tora/, gsm8k/, competition/,
+// Usage: tsx test/public-scores.ts FOLDER [--disagreements], where FOLDER holds tora/, gsm8k/, svamp/, competition/,
 // mathvision/, program-of-thoughts/ and answer-equivalence/.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { evaluate, type EvaluateOptions } from "../src/evaluate/evaluate.js";
 import { finalAnswer, referenceAnswer } from "../src/evaluate/final-answer.js";
 import { sameAnswer } from "../src/evaluate/same-answer.js";
 import type { Score } from "../src/evaluate/score.js";
+import { generate } from "../src/solve/generate.js";
 
 const [data, flag] = process.argv.slice(2);
 assert(data, "Usage: tsx test/public-scores.ts FOLDER [--disagreements]");
@@ -64,6 +69,47 @@ async function checkPublished() {
     ({ correct }) => correct,
   );
   assert(Math.abs(recorded - 71.6) <= 0.5);
+}
+
+/** Each benchmark goes through generate as it is, to a server that gives every problem one answer. */
+async function checkBenchmarks() {
+  const asked: string[] = [];
+  const server = createServer(async (request, response) => {
+    asked.push(((await json(request)) as { messages: { content: string }[] }).messages[0].content);
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ choices: [{ message: { content: "\\boxed{70}" } }] }));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const competitions = ["math_500", "aime24", "aime25", "amc23"].map(
+    (name) => `competition/${name}/test.jsonl`,
+  );
+  try {
+    for (const file of ["gsm8k/test.jsonl", "svamp/SVAMP.json", ...competitions]) {
+      const problems = file.endsWith(".json")
+        ? JSON.parse(readFileSync(join(data, file), "utf8"))
+        : records(file);
+      const traces = join(out, `${file.replaceAll("/", "-")}l`);
+      await generate({ endpoint, model: "constant", method: "cot", data: join(data, file), out: traces });
+      const { scores, summary } = await evaluate({ data: traces, out });
+      const prompts = asked.splice(0).join("\n");
+      for (const [index, { question, problem, Body, Question, answer, Answer }] of problems.entries()) {
+        for (const text of [question ?? problem ?? Body, Question ?? ""])
+          assert(prompts.includes(text.trim()), text);
+        const value = Number(
+          String(answer ?? Answer)
+            .split("#### ")
+            .at(-1)!
+            .replace(",", ""),
+        );
+        assert.notEqual(scores[index].correct, null);
+        if (Number.isFinite(value)) assert.equal(scores[index].correct, value === 70, `${file}, ${index}`);
+      }
+      console.log(`${file}: ${summary.files[0].ans_acc.n} of ${problems.length} problems asked and graded`);
+    }
+  } finally {
+    server.close();
+  }
 }
 
 async function checkGsm8k() {
@@ -153,6 +199,7 @@ function checkEquivalence() {
 }
 
 try {
+  await checkBenchmarks();
   await checkPublished();
   await checkGsm8k();
   await checkMath500();

@@ -13,6 +13,11 @@ export function defineEvaluate(command: Command, progress: Progress): void {
     .requiredOption("--out <folder>", "where to write scores.jsonl, summary.json and report.html")
     .option("--names <list>", "the files' names in tables (default: their stems)", list)
     .option("--executed <folders...>", "the folder that execute wrote for each file, to measure Code Acc")
+    .option(
+      "--methods <list>",
+      "each file's method, such as self-dual, where generate did not write it",
+      list,
+    )
     .option("--by <column>", "the column to break scores down by (default: topic, subject or the like)")
     .option(
       "--field <role=name>",

@@ -31,7 +31,7 @@ export function defineExtract(command: Command, progress: Progress): void {
       "--executed <folder>",
       "what execute wrote for these records, for the figures that their code drew",
     )
-    .option("--sites <list>", "any of markers, code and pooled (default: markers,code)", list)
+    .option("--sites <list>", "any of markers, code, pooled and sections (default: markers,code)", list)
     .option("--layers <list>", "such as 0,10,20-24, where 0 is the embedding (default: all)")
     .option(
       "--anchor <anchor>",

@@ -22,11 +22,30 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .requiredOption("--data <file>", "problems as JSON Lines, a JSON array, CSV or Parquet")
     .requiredOption("--out <file>", "the JSON Lines file to write; an unfinished run is resumed");
   readingOptions(command)
-    .option("--method <name>", "interleaved (steps with matplotlib code; the default) or text-only")
-    .option("--prompt <file>", "your own prompt, with {question} where the problem goes")
+    .option(
+      "--method <name>",
+      "GeoMathCode's interleaved (the default) or text-only; Self-Dual's cot, reflexion, pal, tir, critic, automatic, self-dual-auto, double-cot or self-dual",
+    )
+    .option("--no-tool", "run no program, so that the model sees no output")
+    .option(
+      "--iterations <n>",
+      "the most programs that tir runs, and the rounds of critic (default: 4)",
+      integer,
+    )
+    .option("--code-timeout <seconds>", "the most time for a program (default: 10)", decimal)
+    .option(
+      "--reuse <file>",
+      "another output of generate, whose calls are not made again; repeatable",
+      repeated,
+    )
+    .option("--prompt <file>", "your own opening prompt, with {question} where the problem goes")
     .option("--system <text>", "a system message")
-    .option("--max-tokens <n>", "the most tokens in an answer (default: 4096)", integer)
-    .option("--temperature <t>", "0 is greedy (the default)", decimal)
+    .option(
+      "--max-tokens <n>",
+      "the most tokens in one call (default: 4096; with Self-Dual's methods, 8192)",
+      integer,
+    )
+    .option("--temperature <t>", "0 is greedy (default: 0; with Self-Dual's methods, 0.7)", decimal)
     .option("--top-p <p>", "sample from the likeliest tokens that hold this share (default: 1)", decimal)
     .option("--samples <n>", "answers to each problem (default: 1)", integer)
     .option("--stop <text>", "end an answer before this text; repeatable", repeated)

@@ -1,10 +1,11 @@
 import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
+import { isFreeForm } from "../traces/generation.js";
 import { readAnswer } from "./answer.js";
 import { LONGEST_FORMULA, normalise } from "./notation.js";
 import { taggedParts } from "./parts.js";
 import { sameAnswer } from "./same-answer.js";
-import type { Score, Unscored } from "./score.js";
+import type { Graded, Score, Unscored } from "./score.js";
 import type { FileSummary } from "./summary.js";
 
 const ADVICE: Record<Unscored, string> = {
@@ -16,15 +17,15 @@ const ADVICE: Record<Unscored, string> = {
 };
 
 /** What a reader must know before quoting a file's scores, for the terminal and the report alike. */
-export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
-  const own = scores.filter(({ name }) => name === file.name);
+export function caveats(file: FileSummary, graded: readonly Graded[]): string[] {
+  const own = graded.map(({ score }) => score);
   const unscored = [...groupBy(own, (score) => score.unscored)].flatMap(([reason, cases]) =>
     reason === null ? [] : [`${listed(cases)} unscored: ${reason} (${ADVICE[reason]})`],
   );
   const truncated = own.filter((score) => score.truncated);
   const unanswered = own.filter(({ correct, prediction }) => correct !== null && prediction === null);
   const unrun = unanswered.filter(
-    (score) => score.blocks > 0 && score.blocks_ok === null && !score.truncated,
+    (score) => score.blocks > 0 && score.blocks_ok === null && !score.truncated && isFreeForm(score.method),
   );
   const wrong = own.filter(({ correct, prediction }) => correct === false && prediction !== null);
   const [european, verbal] = [wrong.filter(needsDecimalComma), wrong.filter(wasComparedAsText)];
@@ -44,8 +45,29 @@ export function caveats(file: FileSummary, scores: readonly Score[]): string[] {
     european.length > 0 &&
       `${listed(european)} wrong only if the reference has no decimal comma; write 1.250,5 as 1250.5`,
     verbal.length > 0 && `${listed(verbal)} wrong against a reference that could only be compared as text`,
+    ...methodCaveats(file, graded),
   ];
   return sentences.flatMap((sentence) => (sentence === false ? [] : [`${file.name}: ${sentence}.`]));
+}
+
+function methodCaveats({ curves }: FileSummary, graded: readonly Graded[]): (string | false)[] {
+  const own = graded.map(({ score }) => score);
+  const methods = new Set(own.map(({ method }) => method));
+  const unrun = own.filter(({ outcome }) => outcome === null);
+  const undecided = graded.flatMap(({ response, score }) =>
+    response.record.generation?.choice === null ? [score] : [],
+  );
+  const { least = 0, most = 0 } = curves?.samples ?? {};
+  return [
+    methods.size > 1 &&
+      `the records come from ${methods.size} methods, whose scores are pooled; --by method parts them`,
+    least < most &&
+      `problems have from ${least} to ${most} samples; Ans Acc counts every sample, and k stops at ${least}`,
+    unrun.length > 0 &&
+      `the two paths are not measured, as ${listed(unrun)} had a program that was never run; for self-dual and self-dual-auto, ${ADVICE["program not executed"]}`,
+    undecided.length > 0 &&
+      `${listed(undecided)} in which the model chose neither solution, so CoT's was taken`,
+  ];
 }
 
 function needsDecimalComma({ prediction, reference }: Score): boolean {

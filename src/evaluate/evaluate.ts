@@ -1,18 +1,18 @@
-import { basename, join, parse } from "node:path";
+import { join, parse } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
 import { validate } from "../formats/schema.js";
 import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
-import { version } from "../package.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
 import { quote } from "../traces/row.js";
 import { caveats } from "./caveats.js";
 import { openExecuted } from "../sandbox/executed.js";
 import { type EvaluateOptions, evaluateOptionsSchema, type EvaluateSettings } from "./options.js";
-import { scoresPage } from "./report.js";
-import { type Score, type ScoredFile, scoreTrace } from "./score.js";
-import { type FileSummary, type Summary, tally, tallyTopics } from "./summary.js";
+import { reportFiles } from "./report.js";
+import { type Graded, type GradedFile, gradeTrace, type Score, type ScoredFile } from "./score.js";
+import { summarise } from "./summarise.js";
+import type { Summary } from "./summary.js";
 import { topicColumn } from "./topics.js";
 
 export { type EvaluateOptions, evaluateOptionsSchema };
@@ -29,34 +29,32 @@ export interface Evaluation {
 export async function evaluate(options: EvaluateOptions, progress: Progress = silent): Promise<Evaluation> {
   const settings = validate(evaluateOptionsSchema, options, "evaluate");
   const names = namesOf(settings);
-  const graded: GradedFile[] = [];
-  for (const [index, data] of settings.data.entries()) {
-    graded.push(await gradeFile(data, names[index], settings.executed?.[index], settings, progress));
-  }
+  const files: GradedFile[] = [];
+  for (const [index, name] of names.entries()) files.push(await gradeFile(index, name, settings, progress));
 
-  const summary = { stepscope: version, files: graded.map(({ file }) => file) };
-  const scores = graded.flatMap((file) => file.scores);
+  const summary = summarise(files);
+  const scores = files.flatMap(({ graded }) => graded.map(({ score }) => score));
+  const notices = files.flatMap(({ graded }, index) => caveats(summary.files[index], graded));
   await writeOutputs(settings.out, {
     "scores.jsonl": jsonLines(scores),
     "summary.json": jsonText(summary),
-    "report.html": scoresPage(summary, scores),
+    ...(await reportFiles(summary, scores, notices)),
   });
-  for (const caveat of summary.files.flatMap((file) => caveats(file, scores))) progress.note(caveat);
+  for (const notice of notices) progress.note(notice);
   return { summary, scores, report: join(settings.out, "report.html") };
 }
 
-interface GradedFile {
-  file: FileSummary;
-  scores: Score[];
-}
-
 async function gradeFile(
-  data: string,
+  index: number,
   name: string,
-  executed: string | undefined,
   settings: EvaluateSettings,
   progress: Progress,
 ): Promise<GradedFile> {
+  const [data, executed, method] = [
+    settings.data[index],
+    settings.executed?.[index],
+    settings.methods?.[index],
+  ];
   const traces = await readTraces(data, settings);
   if (traces.every(({ response }) => response === undefined)) {
     throw new InputError(
@@ -64,7 +62,12 @@ async function gradeFile(
         "or that of bare programs with --field code=NAME.",
     );
   }
+  const recorded = traces.find(({ generation }) => (generation?.method ?? method) !== method)?.generation
+    ?.method;
+  if (method !== undefined && recorded !== undefined)
+    throw new InputError(`--methods gives ${method} for ${data}, which generate wrote with ${recorded}.`);
   const file: ScoredFile = {
+    method,
     name,
     traces: new Set(traces.map(({ trace }) => trace)),
     topicColumn: topicColumn(traces, settings.by, data),
@@ -73,19 +76,17 @@ async function gradeFile(
   };
 
   const advance = progress.task(`Grading ${name}`, traces.length, "records");
-  const scores: Score[] = [];
+  const graded: Graded[] = [];
   for (const trace of traces) {
-    scores.push(scoreTrace(trace, file));
+    graded.push(gradeTrace(trace, file));
     advance(1);
     await setImmediate();
   }
-  const by = file.topicColumn ?? null;
-  const topics = by === null ? [] : tallyTopics(scores);
-  return { file: { name, data: basename(data), ...tally(scores), by, topics }, scores };
+  return { name, data, executed, by: file.topicColumn ?? null, graded };
 }
 
-function namesOf({ data, names, executed }: EvaluateSettings): string[] {
-  for (const [option, values] of Object.entries({ names, executed })) {
+function namesOf({ data, names, executed, methods }: EvaluateSettings): string[] {
+  for (const [option, values] of Object.entries({ names, executed, methods })) {
     if (values && values.length !== data.length) {
       throw new InputError(
         `--${option} has ${counted(values.length, "value")} for ${counted(data.length, "file")}. ` +

@@ -23,6 +23,8 @@ export interface AnswerContext {
   parts?: number;
   /** Whether the token limit cut the response off. */
   truncated?: boolean;
+  /** What an interpreter gave, or null for nothing. The response's own output blocks are then not read. */
+  computed?: FinalAnswer | null;
   /** The response's Python blocks, for a caller that has found them already. */
   code?: readonly Span[];
 }
@@ -53,7 +55,9 @@ export function finalAnswer(response: string, context: AnswerContext = {}): Fina
     );
   return (
     marked(text, options, parts) ??
-    found(output === undefined ? undefined : printedAnswer(output), "output") ??
+    (context.computed === undefined
+      ? found(output === undefined ? undefined : printedAnswer(output), "output")
+      : context.computed) ??
     unmarked(text, options, code.length === 0 ? "whole" : undefined)
   );
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { METHODS } from "../traces/generation.js";
 
 const several = z.union([
   z
@@ -17,6 +18,8 @@ export const evaluateOptionsSchema = z.strictObject({
   names: several.optional(),
   /** For each file, the folder that `execute` wrote. Without them, Code Acc is not measured. */
   executed: several.optional(),
+  /** For each file that `generate` did not write, the method whose form its responses have. */
+  methods: several.pipe(z.array(z.enum(METHODS))).optional(),
   /** Which field holds what, such as `{ response: "output.text" }`. */
   fields: z.record(z.string(), z.string()).optional(),
   /** A file of problems to join to the records on `id`. */

@@ -1,4 +1,5 @@
-import { type Fence, findFenceRuns, readFence } from "../traces/fences.js";
+import { findFences } from "../traces/fences.js";
+import { thoughtLength } from "../traces/sections.js";
 import type { Span } from "../traces/span.js";
 
 /** The part of a response that may hold its answer. */
@@ -27,13 +28,13 @@ const SIGNS: [RegExp, string][] = [
 
 /** `code` are the response's Python blocks. */
 export function proseOf(response: string, code: readonly Span[]): Prose {
-  const thought = /^.*<\/think(?:ing)?>/s.exec(response)?.[0].length ?? 0;
+  const thought = thoughtLength(response);
   const unfinished = response.slice(thought).search(/<think(?:ing)?>/);
   const end = unfinished < 0 ? response.length : thought + unfinished;
 
   const hidden: Span[] = [...code];
   const outputs: Span[] = [];
-  for (const fence of fencesOf(response)) {
+  for (const fence of findFences(response)) {
     const opening = response.slice(fence.opener.start, fence.body.start);
     const isCode = code.some(({ start }) => start >= fence.body.start && start < fence.end);
     // An untagged fence has a language only if "Output:" comes before it.
@@ -70,13 +71,4 @@ function tidied(text: string): string {
     .replace(/[ \t]+/g, " ")
     .replace(/\n\s*\n/g, "\n\n");
   return SIGNS.reduce((current, [words, sign]) => current.replace(words, sign), spaced).trim();
-}
-
-function fencesOf(response: string): Fence[] {
-  const fences: Fence[] = [];
-  for (const run of findFenceRuns(response)) {
-    const fence = run.start >= (fences.at(-1)?.end ?? 0) ? readFence(response, run) : undefined;
-    if (fence) fences.push(fence);
-  }
-  return fences;
 }

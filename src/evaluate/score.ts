@@ -1,17 +1,14 @@
-import type { BlockResult } from "../sandbox/results.js";
+import { digestOf } from "../formats/digest.js";
 import { spelling } from "../traces/fields.js";
+import { isAmong, type Method, tokenCounts, TWO_PATH_METHODS } from "../traces/generation.js";
 import { findSpans } from "../traces/sites.js";
 import type { Trace } from "../traces/trace.js";
 import type { Executed } from "../sandbox/executed.js";
 import { lettersOf } from "./choices.js";
-import {
-  type FinalAnswer,
-  finalAnswer,
-  type Origin,
-  printedAnswer,
-  referenceAnswer,
-} from "./final-answer.js";
+import { type Origin, referenceAnswer } from "./final-answer.js";
 import { taggedParts } from "./parts.js";
+import { type PathScores, scorePaths } from "./paths.js";
+import { answeringProgram, predictionOf, type Response, resultOf } from "./prediction.js";
 import { sameAnswer } from "./same-answer.js";
 import { topicOf } from "./topics.js";
 
@@ -23,13 +20,16 @@ export type Unscored =
   | "skipped by generate";
 
 /** One line of `scores.jsonl`. */
-export interface Score {
+export interface Score extends Partial<PathScores> {
   /** The name of the record's file. */
   name: string;
   id: string;
   /** The id, with `#n` added for repeated samples. */
   trace: string;
+  /** The same for records with the same question, images, options and reference, in any file. */
+  problem: string;
   topic: string | null;
+  method: Method | null;
   prediction: string | null;
   origin: Origin | null;
   /** The reference answer, reduced to its final value. */
@@ -46,6 +46,25 @@ export interface Score {
   blocks_ok: number | null;
   /** Whether all of them did; null also where there are none. */
   code_ok: boolean | null;
+  /** Where `generate` counted them. */
+  calls?: number;
+  prompt_tokens?: number | null;
+  completion_tokens?: number | null;
+}
+
+export interface Graded {
+  response: Response;
+  score: Score;
+}
+
+export interface GradedFile {
+  name: string;
+  data: string;
+  /** The folder that `execute` wrote. */
+  executed: string | undefined;
+  /** The column of topics. */
+  by: string | null;
+  graded: Graded[];
 }
 
 /** What the records of one file share. */
@@ -55,6 +74,8 @@ export interface ScoredFile {
   traces: ReadonlySet<string>;
   topicColumn?: string;
   executed?: Executed;
+  /** For records that do not say. */
+  method?: Method;
   /** Whether its responses are bare programs. */
   isCode: boolean;
 }
@@ -65,39 +86,43 @@ const LONGEST_SHOWN = 2000;
 /** What pandas and spreadsheets write for a missing value. "None" is an answer. */
 const MISSING = /^(?:nan|n\/a|<na>|null|#[a-z/0]+[!?]?)$/i;
 
-export function scoreTrace(record: Trace, file: ScoredFile): Score {
-  const { trace, response = "", answer, options, labels } = record;
-  const { blocks } = findSpans(response);
+export function gradeTrace(record: Trace, file: ScoredFile): Graded {
+  const { trace, group, response: text = "", answer, options, labels, generation } = record;
+  const { blocks } = findSpans(text);
   const results = file.executed?.(trace, blocks);
   const truncated = isTruncated(record);
   const isMissing = answer === undefined || MISSING.test(answer.trim());
   const reference = isMissing ? undefined : referenceAnswer(answer, options);
   const parts = taggedParts(reference ?? "").length || 1;
-  const written = finalAnswer(response, { options, parts, truncated, code: blocks });
-  // A number in the words that introduce a program is not its result.
-  const isIntroduction = written?.origin === "last-value" && !/\d/.test(response.slice(blocks.at(-1)?.end));
-  const computed = truncated ? undefined : executedAnswer(results?.at(-1));
-  const prediction = isIntroduction ? (computed ?? written) : (written ?? computed);
+  const method = generation?.method ?? file.method;
+  const response = { record, text, method, blocks, results, options, parts, truncated };
+  const prediction = predictionOf(response);
 
-  const unscored = whyUnscored(record, reference, file);
+  const unscored = whyUnscored(response, reference, file);
   const isScored = reference !== undefined && unscored === null;
-  const problem = trace.replace(/#\d+$/, "");
-  return {
+  const correct = isScored && prediction !== undefined && sameAnswer(prediction.text, reference, options);
+  const id = trace.replace(/#\d+$/, "");
+  const score: Score = {
     name: file.name,
-    id: file.traces.has(problem) ? problem : trace,
+    id: file.traces.has(id) ? id : trace,
     trace,
+    problem: digestOf([group, options, reference]).slice(0, 16),
     topic: topicOf(record, file.topicColumn),
+    method: method ?? null,
     prediction: prediction?.text.slice(0, LONGEST_SHOWN) ?? null,
     origin: prediction?.origin ?? null,
     reference: reference ?? null,
-    correct: isScored ? prediction !== undefined && sameAnswer(prediction.text, reference, options) : null,
+    correct: isScored ? correct : null,
     unscored,
     truncated,
     synthetic: labels.synthetic === "problem" ? "problem" : labels.synthetic === true,
     blocks: blocks.length,
     blocks_ok: results?.filter(({ ok }) => ok).length ?? null,
     code_ok: results?.length ? results.every(({ ok }) => ok) : null,
+    ...(generation?.calls && { calls: generation.calls.length, ...tokenCounts(generation.calls) }),
+    ...(isScored && isAmong(method, TWO_PATH_METHODS) && scorePaths(response, reference, correct)),
   };
+  return { response, score };
 }
 
 /** As `generate` marks it, as a spreadsheet saves that, or as servers do. */
@@ -109,25 +134,21 @@ function isTruncated({ labels }: Trace): boolean {
   );
 }
 
-function whyUnscored(record: Trace, reference: string | undefined, file: ScoredFile): Unscored | null {
+function whyUnscored(response: Response, reference: string | undefined, file: ScoredFile): Unscored | null {
+  const { record } = response;
   if (record.question === "" && record.response === undefined) return "no question or response";
   if (record.response === undefined && typeof record.labels.skipped === "string")
     return "skipped by generate";
   if (reference === undefined) return "no reference answer";
   if (!isAmongOptions(reference, record.options)) return "reference is no option";
-  return file.isCode && !file.executed ? "program not executed" : null;
+  const program = answeringProgram(response);
+  return (file.isCode && !file.executed) || (program && !resultOf(program, response))
+    ? "program not executed"
+    : null;
 }
 
 /** An option's index, which may count from 0 or from 1, would make every right letter wrong. */
 function isAmongOptions(reference: string, options: readonly string[]): boolean {
   const couldBeIndex = options.length > 0 && /^\d$/.test(reference) && Number(reference) <= options.length;
   return !couldBeIndex || lettersOf(reference, options).length > 0;
-}
-
-function executedAnswer(result: BlockResult | undefined): FinalAnswer | undefined {
-  if (!result?.ok) return undefined;
-  // `plt.axis("equal")` has a value too.
-  const value = result.images.length > 0 && /^\(/.test(result.value ?? "") ? null : result.value;
-  const text = printedAnswer(value?.replace(/\s*\n\s*/g, " ") ?? "") ?? printedAnswer(result.stdout);
-  return text === undefined ? undefined : { text, origin: "execution" };
 }

@@ -1,12 +1,9 @@
 import { groupBy } from "../numerics/sampling.js";
+import type { Method } from "../traces/generation.js";
+import type { Complementarity, Curves } from "./curves.js";
+import type { PathSummary } from "./outcomes.js";
 import type { Score } from "./score.js";
-
-/** `correct` out of `n`. The value is null, and never 0, where there was nothing to count. */
-export interface Accuracy {
-  value: number | null;
-  correct: number;
-  n: number;
-}
+import { type Accuracy, accuracyOf, clustersOf, meanOf, type Share, shareOf } from "./shares.js";
 
 export interface Tally {
   records: number;
@@ -26,10 +23,20 @@ export interface Tally {
   synthetic: number;
 }
 
+/** Means for one answer. A count is null if any answer lacks it. */
+export type Cost = Record<"calls" | "prompt_tokens" | "completion_tokens", number | null>;
+
 export interface FileSummary extends Tally {
   name: string;
   /** The file's name, without its folder. */
   data: string;
+  /** Each is null unless all records agree on it. */
+  model: string | null;
+  method: Method | null;
+  tool: boolean | null;
+  cost: Cost | null;
+  curves: Curves | null;
+  paths: PathSummary | null;
   /** The column that `topics` come from. */
   by: string | null;
   /** The topic is null for records that have none. */
@@ -39,22 +46,22 @@ export interface FileSummary extends Tally {
 export interface Summary {
   stepscope: string;
   files: FileSummary[];
+  complementarity: Complementarity[];
 }
 
 export function tally(scores: readonly Score[]): Tally {
   const count = (test: (score: Score) => boolean): number => scores.filter(test).length;
-  const sum = (amount: (score: Score) => number): number =>
-    scores.reduce((total, score) => total + amount(score), 0);
   const isExecuted = scores.some((score) => score.blocks_ok !== null);
   const scored = count(({ correct }) => correct !== null);
   const withCode = count(({ blocks }) => blocks > 0);
-  const [right, ran] = [count(({ correct }) => correct === true), count(({ code_ok }) => code_ok === true)];
-  const [blocks, blocksOk] = [sum((score) => score.blocks), sum((score) => score.blocks_ok ?? 0)];
+  const blocks = clustersOf(scores, (score) =>
+    Array.from({ length: score.blocks }, (_, index) => Number(index < (score.blocks_ok ?? 0))),
+  );
   return {
     records: scores.length,
-    ans_acc: accuracy(right, scored),
-    code_acc: isExecuted ? accuracy(ran, withCode) : null,
-    block_acc: isExecuted ? accuracy(blocksOk, blocks) : null,
+    ans_acc: accuracyOf(meanOf(scores, ({ correct }) => correct)),
+    code_acc: isExecuted ? accuracyOf(meanOf(scores, ({ code_ok }) => code_ok)) : null,
+    block_acc: isExecuted ? accuracyOf(shareOf(blocks)) : null,
     unscored: scores.length - scored,
     unanswered: count(({ correct, prediction }) => correct !== null && prediction === null),
     last_value: count(({ correct, origin }) => correct !== null && origin === "last-value"),
@@ -71,14 +78,44 @@ export function tallyTopics(scores: readonly Score[]): FileSummary["topics"] {
     .map(([topic, own]) => ({ topic, ...tally(own) }));
 }
 
-/** "84.3% (1,112 of 1,319)". */
-export function describeAccuracy(measured: Accuracy | null): string {
+/** Null where no record says what it cost. */
+export function costOf(scores: readonly Score[]): Cost | null {
+  const known = scores.filter(
+    ({ calls, unscored }) => calls !== undefined && unscored !== "skipped by generate",
+  );
+  if (known.length === 0) return null;
+  const mean = (name: keyof Cost): number | null => {
+    const counts = known.flatMap((score) => score[name] ?? []);
+    return counts.length < known.length ? null : counts.reduce((a, b) => a + b) / known.length;
+  };
+  return {
+    calls: mean("calls"),
+    prompt_tokens: mean("prompt_tokens"),
+    completion_tokens: mean("completion_tokens"),
+  };
+}
+
+export function titleOf({
+  name,
+  synthetic,
+  records,
+}: Pick<FileSummary, "name" | "synthetic" | "records">): string {
+  return synthetic === 0 ? name : `${name} (${synthetic < records ? "partly " : ""}synthetic)`;
+}
+
+/** "84.3% (1,112 of 1,319)", or "84.3% [82.2, 86.2] (1,112 of 1,319)". */
+export function describeAccuracy(measured: Accuracy | null, hasInterval = false): string {
   if (measured === null) return "not measured";
   const { value, correct, n } = measured;
   if (value === null) return "none to score";
-  return `${(100 * value).toFixed(1)}% (${correct.toLocaleString("en")} of ${n.toLocaleString("en")})`;
+  const share = describeShare(hasInterval ? measured : { value, low: null, high: null });
+  return `${share} (${correct.toLocaleString("en")} of ${n.toLocaleString("en")})`;
 }
 
-function accuracy(correct: number, n: number): Accuracy {
-  return { value: n === 0 ? null : correct / n, correct, n };
+/** "84.3% [82.2, 86.2]". */
+export function describeShare(share: Omit<Share, "n"> | undefined): string {
+  const { value = null, low = null, high = null } = share ?? {};
+  if (value === null) return "—";
+  const percent = (number: number): string => (100 * number).toFixed(1);
+  return `${percent(value)}%${low === null || high === null ? "" : ` [${percent(low)}, ${percent(high)}]`}`;
 }

@@ -1,5 +1,6 @@
 import type { Tokens } from "../checkpoint/tokenizer.js";
 import { groupBy } from "../numerics/sampling.js";
+import type { Section } from "../traces/sections.js";
 import type { CodeToken, Marker, Passage } from "../traces/span.js";
 
 /** A token whose state is wanted. */
@@ -29,7 +30,7 @@ export class Alignment {
   }
 
   /** Undefined where the tokenizer left the character out. */
-  marker({ site, step, end, opening }: Marker, anchor: "marker" | "before"): Site | undefined {
+  marker({ site, step, end, opening }: Marker | Section, anchor: "marker" | "before"): Site | undefined {
     const token =
       anchor === "marker"
         ? this.#holders[end - 1]

@@ -31,7 +31,7 @@ export const extractOptionsSchema = readOptionsSchema.extend({
   /** The folder that `execute` wrote for `data`, whose figures are the traces' diagrams. */
   executed: z.string().min(1).optional(),
   sites: z
-    .array(z.enum(["markers", "code", "pooled"]))
+    .array(z.enum(["markers", "code", "pooled", "sections"]))
     .min(1)
     .default(["markers", "code"]),
   /** By default all. */

@@ -1,5 +1,6 @@
 import { groupBy, stratifiedSample } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
+import { findSections, pathPassages } from "../traces/sections.js";
 import { findSpans } from "../traces/sites.js";
 import { listTraces } from "../traces/skipped.js";
 import type { Skipped, Trace } from "../traces/trace.js";
@@ -50,21 +51,25 @@ export async function planExtraction(
   async function plan(trace: Trace, index: number): Promise<string | undefined> {
     const { response = "" } = trace;
     const { markers, codeTokens, passages, blocks, notes } = spans[index];
-    if (markers.length === 0) return response.trim() ? "no step marker or code block" : "no response";
+    const dual = wants("sections") ? findSections(response, blocks) : undefined;
+    const headings = dual?.sections ?? [];
+    if (markers.length + headings.length === 0)
+      return response.trim() ? "no step marker or code block" : "no response";
     const { remarks: own, ...reading } = await readTrace(trace, reader, settings.template !== undefined);
     const { ids } = reading.tokens;
-    if (ids.length > reader.context && (wants("markers") || wants("code"))) {
+    if (ids.length > reader.context && settings.sites.some((sites) => sites !== "pooled")) {
       return `too long for the model's context of ${counted(reader.context, "token")}`;
     }
 
     const alignment = new Alignment(reading.tokens, reading.prompt.length, response);
-    const markerSites = wants("markers")
-      ? markers.map((marker) => alignment.marker(marker, settings.anchor))
-      : [];
+    const markerSites = [...(wants("markers") ? markers : []), ...headings].map((marker) =>
+      alignment.marker(marker, settings.anchor),
+    );
     if (markerSites.includes(undefined)) return "a marker ends in a character that no token holds";
     const code = alignment.codeTokens(codeTokens, chosen);
     ambiguous += code.ambiguous;
-    const occurrences = (wants("code") ? passages : []).flatMap((passage) =>
+    const compared = dual ? pathPassages(passages, dual) : passages;
+    const occurrences = (wants("code") ? compared : []).flatMap((passage) =>
       Array.from(alignment.within(passage), (token) => ({
         trace: planned.length,
         token,

@@ -8,7 +8,17 @@ import type {
 import { withImages, withoutPlaceholders } from "../traces/prompt.js";
 import { type Request, Unanswerable } from "./model.js";
 
-export async function chatMessages({ system, user, images }: Request): Promise<ChatCompletionMessageParam[]> {
+/** Chat servers have no common way to go on with an answer, so it is asked for in one more turn. */
+const GO_ON =
+  "Go on with your answer from exactly where it stops, and repeat none of it. " +
+  "Any output block in it was added by the Python interpreter.";
+
+export async function chatMessages({
+  system,
+  user,
+  images,
+  partial,
+}: Request): Promise<ChatCompletionMessageParam[]> {
   const content =
     images.length === 0
       ? withoutPlaceholders(user)
@@ -18,6 +28,12 @@ export async function chatMessages({ system, user, images }: Request): Promise<C
   return [
     ...(system === undefined ? [] : [{ role: "system", content: system } as const]),
     { role: "user", content },
+    ...(partial === ""
+      ? []
+      : ([
+          { role: "assistant", content: partial },
+          { role: "user", content: GO_ON },
+        ] as const)),
   ];
 }
 

@@ -81,6 +81,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
       try {
         return replyOf(
           await client.chat.completions.create(body, { signal: AbortSignal.any([deadline, closing.signal]) }),
+          request.partial,
         );
       } catch (error) {
         const { status, headers } =
@@ -132,7 +133,7 @@ function withoutOpenAiHeaders(key = "none"): Record<string, string | null> {
   return { ...Object.fromEntries(names.map((name) => [name, null])), authorization: `Bearer ${key}` };
 }
 
-function replyOf(completion: unknown): Reply {
+function replyOf(completion: unknown, partial: string): Reply {
   const parsed = completionSchema.safeParse(completion);
   if (!parsed.success) throw new Error("the reply is not a chat completion");
   const { choices, usage } = parsed.data;
@@ -144,7 +145,8 @@ function replyOf(completion: unknown): Reply {
   // A model that reasons apart can spend its whole limit before it writes a word; asking again would not help.
   if (content.trim() === "" && !truncated) throw new Unanswerable("the endpoint's reply was empty");
   return {
-    text: content,
+    // A new turn begins a new line.
+    text: partial + (/\S$/.test(partial) && /^\S/.test(content) ? "\n" : "") + content,
     truncated,
     promptTokens: usage?.prompt_tokens ?? null,
     completionTokens: usage?.completion_tokens ?? null,

@@ -1,11 +1,15 @@
+import { existsSync } from "node:fs";
 import pMap from "p-map";
 import { InputError } from "../errors.js";
 import { validate } from "../formats/schema.js";
 import { counted, type Progress, silent } from "../progress.js";
+import { tokenCounts } from "../traces/generation.js";
 import { readTraces } from "../traces/records.js";
 import { describeSkipped } from "../traces/skipped.js";
 import type { Skipped, Trace } from "../traces/trace.js";
+import { attempt, type Means, type Work } from "./attempt.js";
 import { openEndpoint } from "./endpoint.js";
+import { openInterpreter } from "./interpreter.js";
 import { Journal, type Saved } from "./journal.js";
 import { openLocalModel } from "./local.js";
 import { type LanguageModel, Unanswerable } from "./model.js";
@@ -20,6 +24,9 @@ export interface Generation {
   /** Of all answers, those that the token limit cut off. */
   truncated: number;
   skipped: Skipped[];
+  /** The calls behind all answers, and those of them that this run made. */
+  calls: number;
+  newCalls: number;
 }
 
 /** Has a checkpoint or an endpoint solve each problem, and writes the traces; or finishes doing so. */
@@ -38,6 +45,7 @@ export async function generate(options: GenerateOptions, progress: Progress = si
 
   const journal = new Journal(out);
   const saved = await journal.read();
+  const known = await knownWork(saved, settings.reuse);
   const model =
     endpoint === undefined ? await openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
   try {
@@ -47,10 +55,14 @@ export async function generate(options: GenerateOptions, progress: Progress = si
     const pending = tasks.filter(({ key }) => !answers.has(key));
     if (reused > 0) progress.note(`Reusing ${reused} of ${counted(tasks.length, "answer")} for ${out}.`);
 
-    await solveAll(pending, model, progress, async (task, answer) => {
+    // Before the first call, so that a machine that cannot run code costs nothing.
+    const interpreter = pending.at(0)?.tool
+      ? await openInterpreter(settings.codeTimeout, progress)
+      : undefined;
+    await solveAll(pending, { model, interpreter, known }, progress, async (task, answer) => {
       answers.set(task.key, answer);
       if (answer.skipped === undefined) await journal.append(recordOf(task, answer, model, settings));
-    });
+    }).finally(() => interpreter?.close());
 
     const done = tasks.flatMap((task) =>
       [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })),
@@ -69,10 +81,33 @@ export async function generate(options: GenerateOptions, progress: Progress = si
       progress.note(
         `The token limit cut off ${truncated} of ${counted(tasks.length, "answer")}, which are marked truncated.`,
       );
-    return { path: out, generated: pending.length - unanswered.length, reused, truncated, skipped };
+    const calls = done.flatMap(({ answer }) => answer.generation.calls);
+    const newCalls = new Set(calls.map(({ key }) => key).filter((key) => !known.calls.has(key))).size;
+    const { prompt_tokens: read, completion_tokens: written } = tokenCounts(calls);
+    const tokens =
+      read === null || written === null
+        ? "the server did not count every call's tokens"
+        : `${counted(read, "token")} read and ${written.toLocaleString("en")} written`;
+    progress.note(`${counted(calls.length, "call")} (${newCalls.toLocaleString("en")} new): ${tokens}.`);
+    const generated = pending.length - unanswered.length;
+    return { path: out, generated, reused, truncated, skipped, calls: calls.length, newCalls };
   } finally {
     await model.close();
   }
+}
+
+/** The calls and runs that this output, its journal and the files of `--reuse` hold. */
+async function knownWork(saved: Saved[], reuse: readonly string[]): Promise<Means["known"]> {
+  const files = [saved];
+  for (const file of reuse) {
+    if (!existsSync(file)) throw new InputError(`--reuse ${file}: there is no such file.`);
+    files.unshift(await new Journal(file).read("Take it out of --reuse."));
+  }
+  const works = files.flat().map(({ generation }) => generation);
+  return {
+    calls: new Map(works.flatMap(({ calls }) => calls).map((call) => [call.key, call])),
+    runs: new Map(works.flatMap(({ runs = [] }) => runs).map((run) => [run.key, run])),
+  };
 }
 
 /** The saved answers by key. One that this run would not write is an error, since it would be lost or mixed in. */
@@ -83,15 +118,17 @@ function reusable(
   { out, endpointMoved }: GenerateSettings,
 ): Map<string, Answer> {
   const wanted = new Set(tasks.map(({ key }) => key));
-  const answered = saved.filter(({ response }) => response !== undefined);
-  const foreign = answered.filter(({ generation }) => !wanted.has(generation.key));
+  const paid = saved.filter(({ generation }) => generation.calls.length > 0);
+  const answered = paid.filter(({ response }) => response !== undefined);
+  const latest = new Map(paid.map((record) => [record.generation.key, record]));
+  const foreign = [...latest.values()].filter(({ generation }) => !wanted.has(generation.key));
   if (foreign.length > 0) {
     throw new InputError(
       `${out} already has ${counted(foreign.length, "answer")} (the first is ${JSON.stringify(foreign[0].id)}) from another ` +
         `model, prompt, problem or setting. Choose another --out, or delete it and any ${out}.journal to start again.`,
     );
   }
-  const elsewhere = answered.find(({ generation }) => generation.endpoint !== model.endpoint);
+  const elsewhere = paid.find(({ generation }) => generation.endpoint !== model.endpoint);
   if (elsewhere && !endpointMoved) {
     throw new InputError(
       `${out} has answers from ${elsewhere.generation.endpoint ?? "a local model"}. ` +
@@ -109,22 +146,28 @@ function reusable(
 /** After a fault nothing more is asked, but replies that are under way are waited for and kept. */
 async function solveAll(
   tasks: Task[],
-  model: LanguageModel,
+  means: Means & { model: LanguageModel },
   progress: Progress,
   keep: (task: Task, answer: Answer) => Promise<void>,
 ): Promise<void> {
   if (tasks.length === 0) return;
+  const { model } = means;
   await model.prepare(tasks.map(({ request }) => request));
   const advance = progress.task("Generating", tasks.length, "answers");
   const faults: unknown[] = [];
   async function solve(task: Task): Promise<void> {
     if (faults.length > 0) return;
     try {
-      const outcome = await model.complete(task.request).catch((error: unknown) => {
+      const work: Work = { calls: [], runs: [] };
+      async function save(): Promise<void> {
+        await keep(task, answerOf(task, model, work));
+        if (faults.length > 0) throw faults[0];
+      }
+      const outcome = await attempt(task, means, work, save).catch((error: unknown) => {
         if (error instanceof Unanswerable) return { skipped: error.message };
         throw error;
       });
-      await keep(task, answerOf(task, model, outcome));
+      await keep(task, answerOf(task, model, work, outcome));
       advance(1);
     } catch (error) {
       faults.push(error);

@@ -4,14 +4,20 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { jsonLines, writeWhole } from "../formats/writing.js";
+import { callSchema, programRunSchema } from "../traces/generation.js";
 
 const savedSchema = z.looseObject({
   response: z.string().optional(),
   truncated: z.boolean().optional(),
-  generation: z.looseObject({ key: z.string(), endpoint: z.string().optional() }),
+  generation: z.looseObject({
+    key: z.string(),
+    endpoint: z.string().optional(),
+    calls: z.array(callSchema),
+    runs: z.array(programRunSchema).optional(),
+  }),
 });
 
-/** A record that an earlier run wrote. One without a response was skipped. */
+/** A record that an earlier run wrote. One without a response was skipped, or is still under way. */
 export type Saved = z.output<typeof savedSchema>;
 
 /**
@@ -27,9 +33,9 @@ export class Journal {
   }
 
   /** From the output, then from the journal. */
-  async read(): Promise<Saved[]> {
+  async read(advice = "Choose another --out."): Promise<Saved[]> {
     const foreign = (path: string): InputError =>
-      new InputError(`${path} exists and was not written by generate. Choose another --out.`);
+      new InputError(`${path} exists and was not written by generate. ${advice}`);
     const saved: Saved[] = [];
     for (const path of [this.out, this.#path].filter((file) => existsSync(file))) {
       for await (const line of (await open(path)).readLines()) {

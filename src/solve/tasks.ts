@@ -1,41 +1,66 @@
 import { dirname, relative } from "node:path";
+import { InputError } from "../errors.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
 import { seededRandom } from "../numerics/random.js";
 import { findFields } from "../traces/fields.js";
+import { isFreeForm, type Method, tokenCounts } from "../traces/generation.js";
 import { problemText, withoutPlaceholders } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
+import type { Work } from "./attempt.js";
 import type { Saved } from "./journal.js";
-import { promptFor } from "./methods.js";
-import type { LanguageModel, Reply, Request } from "./model.js";
+import { canContinue, DEFINITIONS, type Solution } from "./methods.js";
+import type { LanguageModel, Request } from "./model.js";
 import type { GenerateSettings } from "./options.js";
+import { filled, PROMPTS, readPrompt } from "./prompts.js";
 
 /** One answer to be written. */
 export interface Task {
   trace: Trace;
   /** From 1. */
   sample: number;
+  method: Method;
+  /** Whether its programs are run; undefined for a method that runs none. */
+  tool: boolean | undefined;
+  iterations: number;
+  /** The question and its choices. */
+  problem: string;
+  /** The opening request. Later ones differ in their text and seed. */
   request: Request;
-  /** A digest of all that decides the reply. */
+  /** What sets its calls apart from another task's, beside the text and settings. */
+  identity: unknown;
+  /** A digest of all that decides the answer. */
   key: string;
 }
 
 export async function planTasks(
   traces: readonly Trace[],
-  model: LanguageModel,
+  model: Pick<LanguageModel, "identity">,
   settings: GenerateSettings,
 ): Promise<Task[]> {
-  const { stop, maxTokens, temperature, topP } = settings;
-  const ask = await promptFor(settings.method, settings.prompt);
+  const { method, iterations = 4, stop, maxTokens, temperature, topP } = settings;
+  const { prompt: usual, unrun } = DEFINITIONS[method];
+  const tool = unrun === undefined ? undefined : settings.tool;
+  const prompt =
+    settings.prompt === undefined ? ((tool ? usual : unrun) ?? usual) : await readPrompt(settings.prompt);
+  const flow = isFreeForm(method)
+    ? []
+    : [method, tool && settings.codeTimeout, iterations, digestOf(PROMPTS)];
   const tasks: Task[] = [];
   for (const trace of traces) {
     // An answer goes on under the prompt that it was begun with.
     const earlier = settings.continue ? trace.generation : undefined;
+    const begun = earlier?.method ?? method;
+    if (earlier && !canContinue(begun))
+      throw new InputError(
+        `--continue: trace ${trace.trace} was written with ${begun}, which has further calls or runs code. Generate it afresh.`,
+      );
     const images = (earlier ? (earlier.images ?? 0) > 0 : settings.images) ? trace.images : [];
     const contents = await Promise.all(images.map((image) => digestOfFile(image).catch(() => "missing")));
+    const problem = problemText(trace);
     for (let sample = 1; sample <= settings.samples; sample++) {
       const request: Request = {
         system: earlier ? earlier.system : (settings.system ?? trace.system),
-        user: earlier?.user ?? ask(problemText(trace)),
+        user: earlier?.user ?? filled(prompt, problem),
         images,
         partial: (settings.continue ? trace.response : settings.prefix) ?? "",
         stop,
@@ -48,43 +73,63 @@ export async function planTasks(
             ? Math.floor(seededRandom("generate", settings.seed, trace.trace, sample)() * 2 ** 31)
             : 0,
       };
-      const key = digestOf([model.identity, { ...request, images: contents }, trace.trace, sample]).slice(
-        0,
-        32,
-      );
-      tasks.push({ trace, sample, request, key });
+      const identity = [contents, trace.trace, sample];
+      const key = digestOf([model.identity, { ...request, images: [] }, identity, flow]).slice(0, 32);
+      tasks.push({ trace, sample, method: begun, tool, iterations, problem, request, identity, key });
     }
   }
   return tasks;
 }
 
-/** What a task adds to its problem: a response, or the reason that it has none. */
+/** What a task adds to its problem: a response, or the reason that it has none, or only its work so far. */
 export type Answer = Pick<Saved, "response" | "truncated" | "generation"> & { skipped?: string };
 
 /** The overrides that are recorded. Any other could hold a key. */
 const SAMPLING = /^(temperature|top_[pk]|min_p|seed|max_(completion_)?tokens|\w+_penalty|reasoning_effort)$/;
 
 export function answerOf(
-  { key, request }: Task,
+  { key, method, tool, request }: Task,
   model: LanguageModel,
-  outcome: Reply | { skipped: string },
+  { calls, runs }: Work,
+  outcome?: Solution | { skipped: string },
 ): Answer {
   const images = model.sees ? request.images.length : 0;
   const asked = {
     key,
     endpoint: model.endpoint,
+    method,
+    tool,
     system: request.system,
     ...(images > 0 ? { user: request.user, images } : { user: withoutPlaceholders(request.user) }),
   };
-  if ("skipped" in outcome) return { ...outcome, generation: asked };
-  const { text, truncated, promptTokens, completionTokens, ...rest } = outcome;
-  const { temperature, topP, maxTokens, seed } = request;
+  const ran = tool === undefined ? {} : { runs };
+  if (!outcome || "skipped" in outcome) return { ...outcome, generation: { ...asked, calls, ...ran } };
+
+  const { call, program, choice } = outcome;
+  const { user, seed, reasoning, prompt, ids } = call;
+  const { temperature, topP, maxTokens } = request;
   const sampling = { temperature, ...(temperature > 0 && { top_p: topP, seed }), max_tokens: maxTokens };
   const sent = Object.fromEntries(
     Object.entries(model.overrides ?? {}).filter(([name]) => SAMPLING.test(name)),
   );
-  const usage = { prompt_tokens: promptTokens, completion_tokens: completionTokens };
-  return { response: text, truncated, generation: { ...asked, ...sampling, ...sent, ...usage, ...rest } };
+  return {
+    response: program?.text ?? call.text,
+    truncated: call.truncated && !program,
+    generation: {
+      ...asked,
+      user,
+      ...sampling,
+      ...sent,
+      ...tokenCounts(calls),
+      reasoning,
+      choice,
+      // Only the response's ids are of use, and they are most of a record.
+      calls: calls.map((each) => ({ ...each, prompt: undefined, ids: undefined })),
+      ...ran,
+      prompt,
+      ids,
+    },
+  };
 }
 
 /** Labels such as `correct` and `model_answer`, which tell of the response that a record came with. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { evaluate, type Evaluation } from "../evaluate/evaluate.js";
+import { labelsOf } from "../evaluate/labels.js";
 import { jsonLines, writeOutputs } from "../formats/writing.js";
 import type { Progress } from "../progress.js";
 import { execute, type Execution } from "../sandbox/execute.js";
@@ -22,9 +23,7 @@ export async function scoreStudy(study: Study, progress: Progress): Promise<Scor
   const evaluation = await evaluate(study.evaluation, progress);
   const { data, out } = study.evaluation;
   for (const [index, { name }] of evaluation.summary.files.entries()) {
-    const labels = evaluation.scores
-      .filter((score) => score.name === name)
-      .map(({ trace, correct }) => ({ trace, correct }));
+    const labels = evaluation.scores.filter((score) => score.name === name).map(labelsOf);
     await writeOutputs(out, { [`labels/${name}.jsonl`]: jsonLines(labels) });
     labelFiles.set(data[index], join(out, "labels", `${name}.jsonl`));
   }

@@ -94,6 +94,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
         adapter: optional(generation.adapter, located),
         template: optional(generation.template, located),
         prompt: optional(generation.prompt, beside),
+        reuse: generation.reuse.map(beside),
       });
     }
     const author = writes ? own.name : tracesOf;

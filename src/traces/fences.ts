@@ -29,6 +29,16 @@ export function findFenceRuns(text: string): Span[] {
   }));
 }
 
+/** The outermost blocks of a text, in order. */
+export function findFences(text: string): Fence[] {
+  const fences: Fence[] = [];
+  for (const run of findFenceRuns(text)) {
+    const fence = run.start >= (fences.at(-1)?.end ?? 0) ? readFence(text, run) : undefined;
+    if (fence) fences.push(fence);
+  }
+  return fences;
+}
+
 /** The block that a run opens, if it opens one. */
 export function readFence(text: string, opener: Span): Fence | undefined {
   const before = lineBefore(text, opener.start);

@@ -4,10 +4,11 @@ import { z } from "zod";
 import { InputError } from "../errors.js";
 import { type Entry, readEntry } from "./entry.js";
 import { checkNamed, fieldNames, findFields, hasField, type Named } from "./fields.js";
+import { generationSchema } from "./generation.js";
 import { type Image, imageFinder } from "./images.js";
 import { joinProblem, matchProblems, plainQuestion } from "./join.js";
 import { readRows, type Row } from "./rows.js";
-import { generationSchema, type Trace } from "./trace.js";
+import type { Trace } from "./trace.js";
 
 /** The options of every command that reads records. */
 export const readOptionsSchema = z.strictObject({

@@ -1,22 +1,4 @@
-import { z } from "zod";
-
-/** What `generate` records of how a response came about. A local model adds the prompt's text and all ids. */
-export const generationSchema = z.object({
-  system: z.string().optional(),
-  user: z.string(),
-  /** How many of the record's images the model was shown. `user` then keeps their placeholders. */
-  images: z.int().nonnegative().optional(),
-  prompt: z.string().optional(),
-  ids: z
-    .array(
-      z
-        .int()
-        .nonnegative()
-        .max(2 ** 31),
-    )
-    .min(1)
-    .optional(),
-});
+import type { Generation } from "./generation.js";
 
 /** One record: a problem, with a response where it has one. */
 export interface Trace {
@@ -34,7 +16,7 @@ export interface Trace {
   images: string[];
   response?: string;
   answer?: string;
-  generation?: z.output<typeof generationSchema>;
+  generation?: Generation;
   /** Every other field of the record, as JSON values. */
   labels: Record<string, unknown>;
 }

@@ -55,7 +55,7 @@ test("counts right, wrong, empty, cut-off and unscored records apart, by topic",
     unanswered: 2,
     truncated: 1,
   });
-  expect(totals.ans_acc).toEqual({ value: 0.25, correct: 1, n: 4 });
+  expect(totals.ans_acc).toMatchObject({ value: 0.25, correct: 1, n: 4 });
   expect(totals.topics.map(({ topic, ans_acc }) => [topic, ans_acc.correct, ans_acc.n])).toEqual([
     ["angles", 0, 1],
     ["sums", 1, 2],
@@ -63,7 +63,7 @@ test("counts right, wrong, empty, cut-off and unscored records apart, by topic",
   ]);
   expect(readLines(join(out, "scores.jsonl"))).toEqual(scores);
   expect(JSON.parse(readFileSync(join(out, "summary.json"), "utf8"))).toEqual(summary);
-  expect(page).toContain("25.0% (1 of 4)");
+  expect(page).toContain("25.0% [4.6, 69.9] (1 of 4)");
   expect(page).not.toContain("synthetic");
 });
 
@@ -119,7 +119,7 @@ test("Code Acc is of the traces that have code, and is not measured without resu
   expect(unmeasured.page).toContain("not measured");
 
   const codeless = await run([WITH_CODE[2]], { executed: executed([]) });
-  expect(codeless.totals.code_acc).toEqual({ value: null, correct: 0, n: 0 });
+  expect(codeless.totals.code_acc).toEqual({ value: null, low: null, high: null, correct: 0, n: 0 });
 });
 
 test.each([
@@ -216,7 +216,7 @@ test("options and parts come from the joined problems", async () => {
 
 test("the bundled samples are all right, and are called synthetic", async () => {
   const { totals, page } = await run([], { data: packagePath("examples/samples.jsonl") });
-  expect(totals.ans_acc).toEqual({ value: 1, correct: 64, n: 64 });
+  expect(totals.ans_acc).toMatchObject({ value: 1, correct: 64, n: 64 });
   expect(page).toContain("samples (synthetic)");
 });
 

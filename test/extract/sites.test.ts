@@ -39,6 +39,25 @@ function expectCompletes(row: { before: string; through: string }, lead: string)
   expect(row.before).not.toContain(lead);
 }
 
+test("Self-Dual's headings are sites, and matched tokens then pair its two paths alone", async () => {
+  const response =
+    "**Reasoning:**\nSo a = 2.\n\n### Program\n```python\n# Review: no heading\nb = 3\na = 2\n```\n```output\nReview:\n```\n" +
+    "Scrutinize: b = 3.\nProgram: fine.";
+  const model = fixture("checkpoints/llama");
+  const data = writeLines([{ id: "dual", question: "?", response }]);
+  const store = await extracted({ model, data, sites: ["sections", "code"] });
+  const headings = { nl_path: "**Reasoning", pl_path: "### Program", refinement: "Scrutinize" };
+  for (const [index, [site, lead]] of Object.entries(headings).entries()) {
+    const rows = await textsUpTo(model, store, site, "dual");
+    expect(rows.map(({ step }) => step)).toEqual([index + 1]);
+    expectCompletes(rows[0], lead);
+  }
+  const prose = store.rows.filter(({ site, label }) => site === "matched_token" && label === "text");
+  expect(prose.map(({ text }) => String(text).trim())).toContain("=");
+  const words = [response.indexOf("\nSo"), response.indexOf("###")];
+  expect(prose.filter(({ token_start: at }) => at! < words[0] || at! >= words[1])).toEqual([]);
+});
+
 // Byte-level with trimmed offsets, byte-level after NFC, and sentence pieces with byte fallback.
 describe.each(["llama", "qwen2", "mistral", "gpt2"])("with the tokenizer of %s", (name) => {
   const model = fixture(`checkpoints/${name}`);

@@ -1,46 +1,13 @@
-import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { ServerResponse } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { apiKeyFor } from "../../src/solve/api-key.js";
 import { scratch, writeLines } from "../support/files.js";
 import { generated } from "../support/generating.js";
+import { reply, send, serve } from "../support/server.js";
 
 afterEach(() => vi.unstubAllEnvs());
-
-function send(response: ServerResponse, status: number, body: unknown) {
-  response
-    .writeHead(status, { "content-type": "application/json", "retry-after": "0" })
-    .end(JSON.stringify(body));
-}
-
-function reply(response: ServerResponse, content: string | null, finish_reason = "stop") {
-  send(response, 200, {
-    choices: [{ message: { content }, finish_reason }],
-    usage: { prompt_tokens: 3, completion_tokens: 2 },
-  });
-}
-
-/** A server on loopback. `answer` gets the question, and how many times it has been asked before. */
-async function serve(answer: (response: ServerResponse, question: string, before: number) => unknown) {
-  const requests: { body: Record<string, never>; headers: IncomingHttpHeaders; question: string }[] = [];
-  const server = createServer(async (request, response) => {
-    const body = (await json(request)) as Record<string, never>;
-    const question = (body.messages as { content: string }[]).at(-1)!.content;
-    const before = requests.filter((earlier) => earlier.question === question).length;
-    requests.push({ body, question, headers: request.headers });
-    answer(response, question, before);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return {
-    requests,
-    options: { model: "m", endpoint: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1` },
-  };
-}
 
 const problems = (...questions: string[]) =>
   writeLines(questions.map((question) => ({ id: question, question })));
@@ -191,7 +158,7 @@ test("a label never replaces the field that was named instead of it", async () =
     answer: "4",
     ...Object.fromEntries(Object.entries(labels).map(([name, value]) => [`original_${name}`, value])),
     model: "m",
-    method: "interleaved",
+    method: "custom",
     response: "fine",
     truncated: false,
     generation: expect.anything(),

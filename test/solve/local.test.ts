@@ -207,9 +207,12 @@ describe("extract", () => {
 });
 
 test("a continued answer keeps the method that it was begun with", async () => {
-  const begun = await generated({ method: "text-only", maxTokens: 1 });
+  const begun = await generated({ method: "text-only", prompt: undefined, maxTokens: 1 });
   const { records } = await generated({ data: begun.path, continue: true, maxTokens: 1 });
   expect(new Set(records.map(({ method }) => method))).toEqual(new Set(["text-only"]));
+  expect(records[0].generation.method).toBe("text-only");
+  const program = await generated({ method: "pal", tool: false, maxTokens: 1 });
+  await expect(generated({ data: program.path, continue: true })).rejects.toThrow(/written with pal/);
 });
 
 test("an output that would be read back as a table is refused before any work", async () => {
