@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { MEASURE_TITLES, MEASURES } from "../evaluate/judged.js";
 import type { EvaluateOptions } from "../evaluate/options.js";
-import { describeAccuracy, type Summary } from "../evaluate/summary.js";
+import { describeAccuracy, describeShare, type Summary } from "../evaluate/summary.js";
 import type { Progress } from "../progress.js";
-import { assignment, list } from "./arguments.js";
+import { assignment, integer, list, repeated, SEED } from "./arguments.js";
 
 export function defineEvaluate(command: Command, progress: Progress): void {
   command
@@ -26,6 +27,16 @@ export function defineEvaluate(command: Command, progress: Progress): void {
     )
     .option("--problems <file>", "problems to join to the records on id")
     .option("--image-root <folder>", "the folder that image paths are relative to")
+    .optionsGroup("For scores by a model:")
+    .option(
+      "--judge <model@url|file.yaml>",
+      "a judge behind an OpenAI-compatible server; repeatable",
+      repeated,
+    )
+    .option("--compare-rules", "also score without the pick-points and rules, at twice the cost")
+    .option("--sheet <n>", "write a blind sheet of n items for people to score", integer)
+    .option("--ratings <files...>", "scored sheets, to compare with the judges")
+    .option(...SEED)
     .action(async ({ field, ...options }: EvaluateOptions & { field?: Record<string, string> }) => {
       const { evaluate } = await import("../evaluate/evaluate.js");
       const { summary, report } = await evaluate({ ...options, fields: field }, progress);
@@ -33,15 +44,27 @@ export function defineEvaluate(command: Command, progress: Progress): void {
     });
 }
 
-function scoreTable({ files }: Summary): string {
-  const rows = [
+function scoreTable({ files, judges }: Summary): string {
+  const byRule = [
     ["File", "Ans Acc", "Code Acc"],
     ...files.map(({ name, ans_acc, code_acc }) => [
-      name.replace(/\p{Cc}/gu, " "),
+      name,
       describeAccuracy(ans_acc),
       describeAccuracy(code_acc),
     ]),
   ];
+  const byJudge = judges.map((judge, index) => [
+    [`Model-labelled by ${judge}`, ...MEASURES.map((measure) => MEASURE_TITLES[measure])],
+    ...files.map(({ name, judged }) => [
+      name,
+      ...MEASURES.map((measure) => describeShare(judged[index][measure])),
+    ]),
+  ]);
+  return [byRule, ...byJudge].map(aligned).join("\n\n");
+}
+
+function aligned(cells: string[][]): string {
+  const rows = cells.map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, " ")));
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   return rows
     .map((row) =>

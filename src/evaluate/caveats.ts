@@ -2,6 +2,7 @@ import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
 import { isFreeForm } from "../traces/generation.js";
 import { readAnswer } from "./answer.js";
+import type { Judged } from "./judged.js";
 import { LONGEST_FORMULA, normalise } from "./notation.js";
 import { taggedParts } from "./parts.js";
 import { sameAnswer } from "./same-answer.js";
@@ -46,6 +47,7 @@ export function caveats(file: FileSummary, graded: readonly Graded[]): string[] 
       `${listed(european)} wrong only if the reference has no decimal comma; write 1.250,5 as 1250.5`,
     verbal.length > 0 && `${listed(verbal)} wrong against a reference that could only be compared as text`,
     ...methodCaveats(file, graded),
+    ...file.judged.flatMap(({ model_labelled_by: judge }) => judgeCaveats(judge, own)),
   ];
   return sentences.flatMap((sentence) => (sentence === false ? [] : [`${file.name}: ${sentence}.`]));
 }
@@ -67,6 +69,23 @@ function methodCaveats({ curves }: FileSummary, graded: readonly Graded[]): (str
       `the two paths are not measured, as ${listed(unrun)} had a program that was never run; for self-dual and self-dual-auto, ${ADVICE["program not executed"]}`,
     undecided.length > 0 &&
       `${listed(undecided)} in which the model chose neither solution, so CoT's was taken`,
+  ];
+}
+
+function judgeCaveats(judge: string, scores: readonly Score[]): (string | false)[] {
+  const reasonsOf = (score: Score): Judged["missing"] => score.judged?.[judge]?.missing;
+  const failed = scores.filter(reasonsOf);
+  const byReason = groupBy(
+    failed.flatMap((score) => Object.values(reasonsOf(score) ?? {})),
+    (reason) => reason,
+  );
+  const [commonest] = [...byReason].sort(([, a], [, b]) => b.length - a.length).map(([reason]) => reason);
+  const undecided = scores.filter((score) => reasonsOf(score)?.ans_acc);
+  return [
+    failed.length > 0 &&
+      `${listed(failed)} with a score missing from ${judge}, mostly as ${commonest}; the next run asks again`,
+    undecided.length > 0 &&
+      `${judge}'s Ans Acc may be too high, as it leaves out ${listed(undecided)} that the rules reject`,
   ];
 }
 

@@ -1,6 +1,7 @@
 import type { Figure, Panel } from "../report/charts/figure.js";
 import { NEUTRAL, PALETTE } from "../report/charts/theme.js";
 import type { Point } from "./curves.js";
+import { MEASURE_TITLES, MEASURES } from "./judged.js";
 import { OUTCOMES } from "./paths.js";
 import type { Share } from "./shares.js";
 import { type FileSummary, type Summary, titleOf } from "./summary.js";
@@ -13,8 +14,8 @@ const PERCENT = {
 } as const;
 const BY_FILE = { field: "file", type: "nominal", sort: null, title: null } as const;
 
-/** Each figure that the scores have more than one number for. */
-export function scoreFigures({ files, complementarity }: Summary): Figure[] {
+/** Each figure that the files have the scores for. */
+export function scoreFigures({ files, complementarity, judges }: Summary): Figure[] {
   const sampled = files.filter(({ curves }) => curves !== null && curves.samples.least > 1);
   const byK = (measure: "pass_at_k" | "maj_at_k"): [string, Point[]][] =>
     sampled.map((file) => [titleOf(file), file.curves?.[measure] ?? []]);
@@ -37,6 +38,17 @@ export function scoreFigures({ files, complementarity }: Summary): Figure[] {
         ),
       ),
     files.some(({ paths }) => paths !== null) && outcomeFigure(files),
+    ...judges.map((judge, index) =>
+      shareFigure(
+        `judged-${index + 1}`,
+        "Judged scores",
+        files,
+        Object.fromEntries(
+          MEASURES.map((name) => [MEASURE_TITLES[name], ({ judged }) => judged[index][name]]),
+        ),
+        [`Model-labelled by ${judge}.`],
+      ),
+    ),
   ].filter((figure) => figure !== false);
 }
 

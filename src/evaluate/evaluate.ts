@@ -2,13 +2,16 @@ import { join, parse } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
 import { validate } from "../formats/schema.js";
-import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { claimFiles, jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { readJudges } from "../judge/options.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
 import { quote } from "../traces/row.js";
 import { caveats } from "./caveats.js";
 import { openExecuted } from "../sandbox/executed.js";
 import { type EvaluateOptions, evaluateOptionsSchema, type EvaluateSettings } from "./options.js";
+import { materialOf } from "./material.js";
+import { readRatings } from "./ratings.js";
 import { reportFiles } from "./report.js";
 import { type Graded, type GradedFile, gradeTrace, type Score, type ScoredFile } from "./score.js";
 import { summarise } from "./summarise.js";
@@ -25,14 +28,38 @@ export interface Evaluation {
   report: string;
 }
 
-/** Grades the final answers in some files of records, and counts the code that `execute` could run. */
+/** Grades the final answers in some files of records, counts the code that `execute` could run, and asks any judges. */
 export async function evaluate(options: EvaluateOptions, progress: Progress = silent): Promise<Evaluation> {
   const settings = validate(evaluateOptionsSchema, options, "evaluate");
   const names = namesOf(settings);
+  const judges = await readJudges(settings.judge);
   const files: GradedFile[] = [];
   for (const [index, name] of names.entries()) files.push(await gradeFile(index, name, settings, progress));
 
-  const summary = summarise(files);
+  // All that can refuse comes before a judge is paid.
+  const { out, sheet: size, seed } = settings;
+  await claimFiles(out, [
+    "scores.jsonl",
+    "summary.json",
+    "report.html",
+    ...(judges.length > 0 ? ["rubrics.jsonl"] : []),
+  ]);
+  const records = judges.length > 0 || size !== undefined ? files.flatMap(materialOf) : [];
+  const ratings = await readRatings(settings.ratings ?? [], records);
+  if (size !== undefined)
+    await (await import("./sheet.js")).writeSheet(records, { out, size, seed }, progress);
+  if (judges.length > 0) {
+    const { addJudgements } = await import("./judging.js");
+    await writeOutputs(out, {
+      "rubrics.jsonl": jsonLines(await addJudgements(records, judges, settings, progress)),
+    });
+  }
+
+  const summary = summarise(
+    files,
+    judges.map(({ name }) => name),
+    ratings,
+  );
   const scores = files.flatMap(({ graded }) => graded.map(({ score }) => score));
   const notices = files.flatMap(({ graded }, index) => caveats(summary.files[index], graded));
   await writeOutputs(settings.out, {

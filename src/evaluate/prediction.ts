@@ -7,7 +7,9 @@ import type { Trace } from "../traces/trace.js";
 import { type AnswerContext, type FinalAnswer, finalAnswer, printedAnswer } from "./final-answer.js";
 
 /** What an interpreter, and no model, says that a program did. */
-export type Result = Pick<BlockResult, "source" | "ok" | "stdout" | "value"> & { images?: string[] };
+export type Result = Pick<BlockResult, "source" | "ok" | "stdout" | "value" | "error"> & {
+  images?: string[];
+};
 
 /** A record, with all that is known of how it came about. */
 export interface Response extends Required<Pick<AnswerContext, "options" | "parts" | "truncated">> {

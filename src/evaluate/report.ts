@@ -2,6 +2,7 @@ import type { Content } from "../formats/writing.js";
 import { type Html, html, table } from "../report/html.js";
 import { pageShell } from "../report/shell.js";
 import { scoreFigures } from "./charts.js";
+import { judgedSections } from "./judged-tables.js";
 import type { Score } from "./score.js";
 import { selfDualSections } from "./self-dual-tables.js";
 import { describeAccuracy, type FileSummary, type Summary, type Tally, titleOf } from "./summary.js";
@@ -79,7 +80,8 @@ function scoresPage(
         ${isExecuted ? "" : "It was not measured: run execute, and give its folder as --executed."}
       </p>
       ${notices.map((notice) => html`<p class="notice">${notice}</p>`)} ${figure("accuracy")}
-      ${selfDualSections(summary, figure)} ${files.map((file) => section(file, scores))}`,
+      ${selfDualSections(summary, figure)} ${judgedSections(summary, figure)}
+      ${files.map((file) => section(file, scores))}`,
   );
 }
 

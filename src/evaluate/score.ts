@@ -6,6 +6,7 @@ import type { Trace } from "../traces/trace.js";
 import type { Executed } from "../sandbox/executed.js";
 import { lettersOf } from "./choices.js";
 import { type Origin, referenceAnswer } from "./final-answer.js";
+import type { Judged } from "./judged.js";
 import { taggedParts } from "./parts.js";
 import { type PathScores, scorePaths } from "./paths.js";
 import { answeringProgram, predictionOf, type Response, resultOf } from "./prediction.js";
@@ -50,6 +51,8 @@ export interface Score extends Partial<PathScores> {
   calls?: number;
   prompt_tokens?: number | null;
   completion_tokens?: number | null;
+  /** Model-labelled scores, by judge. `correct` stays the rules' verdict. */
+  judged?: Record<string, Judged>;
 }
 
 export interface Graded {

@@ -2,14 +2,21 @@ import { basename } from "node:path";
 import { version } from "../package.js";
 import type { Method } from "../traces/generation.js";
 import { complementarityOf, curvesOf, votesOf } from "./curves.js";
+import { codeAblations, judgeAgreements, summariseJudged } from "./judged-summary.js";
 import { summarisePaths } from "./outcomes.js";
+import { raterAgreements, type Ratings } from "./ratings.js";
 import type { GradedFile } from "./score.js";
-import { costOf, type FileSummary, type Summary, tally, tallyTopics } from "./summary.js";
+import { byTopic, costOf, type FileSummary, type Summary, tally } from "./summary.js";
 
-export function summarise(graded: readonly GradedFile[]): Summary {
+export function summarise(
+  graded: readonly GradedFile[],
+  judges: string[],
+  ratings: readonly Ratings[],
+): Summary {
+  const scoresOf = graded.map((file) => file.graded.map(({ score }) => score));
   const votes = graded.map((file) => votesOf(file.graded));
   const files = graded.map(({ name, data, by, graded: own }, index): FileSummary => {
-    const scores = own.map(({ score }) => score);
+    const scores = scoresOf[index];
     const records = own.map(({ response }) => response.record);
     return {
       name,
@@ -20,16 +27,32 @@ export function summarise(graded: readonly GradedFile[]): Summary {
       ...tally(scores),
       cost: costOf(scores),
       curves: curvesOf(votes[index]),
-      paths: summarisePaths(scores, false),
+      paths: summarisePaths(scores, judges.length > 0),
+      judged: judges.map((judge) => summariseJudged(judge, scores, by !== null)),
       by,
-      topics: by === null ? [] : tallyTopics(scores),
+      topics: by === null ? [] : byTopic(scores, tally),
     };
   });
   const complementarity = pairsOf(files, "cot", "pal").flatMap(([cot, pal]) => {
     const curves = complementarityOf(votes[cot], votes[pal]);
     return curves ? [{ cot: files[cot].name, pal: files[pal].name, curves }] : [];
   });
-  return { stepscope: version, files, complementarity };
+  const ablations = pairsOf(files, "interleaved", "text-only").flatMap(([a, b]) =>
+    codeAblations(
+      { with_code: files[a].name, without_code: files[b].name },
+      [scoresOf[a], scoresOf[b]],
+      judges,
+    ),
+  );
+  return {
+    stepscope: version,
+    files,
+    complementarity,
+    code_ablations: ablations,
+    judges,
+    judge_agreement: judgeAgreements(judges, scoresOf.flat()),
+    rater_agreement: raterAgreements(ratings, judges),
+  };
 }
 
 function shared<Value>(values: (Value | null)[]): Value | null {

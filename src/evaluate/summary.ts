@@ -1,7 +1,9 @@
 import { groupBy } from "../numerics/sampling.js";
 import type { Method } from "../traces/generation.js";
 import type { Complementarity, Curves } from "./curves.js";
+import type { CodeAblation, JudgeAgreement, JudgedSummary } from "./judged-summary.js";
 import type { PathSummary } from "./outcomes.js";
+import type { RaterAgreement } from "./ratings.js";
 import type { Score } from "./score.js";
 import { type Accuracy, accuracyOf, clustersOf, meanOf, type Share, shareOf } from "./shares.js";
 
@@ -37,6 +39,8 @@ export interface FileSummary extends Tally {
   cost: Cost | null;
   curves: Curves | null;
   paths: PathSummary | null;
+  /** Alongside the summary's `judges`. */
+  judged: JudgedSummary[];
   /** The column that `topics` come from. */
   by: string | null;
   /** The topic is null for records that have none. */
@@ -47,6 +51,10 @@ export interface Summary {
   stepscope: string;
   files: FileSummary[];
   complementarity: Complementarity[];
+  code_ablations: CodeAblation[];
+  judges: string[];
+  judge_agreement: JudgeAgreement[];
+  rater_agreement: RaterAgreement[];
 }
 
 export function tally(scores: readonly Score[]): Tally {
@@ -72,10 +80,13 @@ export function tally(scores: readonly Score[]): Tally {
 }
 
 /** In alphabetical order, with the records that have no topic last. */
-export function tallyTopics(scores: readonly Score[]): FileSummary["topics"] {
+export function byTopic<Totals>(
+  scores: readonly Score[],
+  total: (own: Score[]) => Totals,
+): (Totals & { topic: string | null })[] {
   return [...groupBy(scores, ({ topic }) => topic)]
     .sort(([a], [b]) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b, "en", { numeric: true })))
-    .map(([topic, own]) => ({ topic, ...tally(own) }));
+    .map(([topic, own]) => ({ topic, ...total(own) }));
 }
 
 /** Null where no record says what it cost. */

@@ -27,6 +27,13 @@ const completionSchema = z.object({
   usage: z.object({ prompt_tokens: z.int().nullish(), completion_tokens: z.int().nullish() }).nullish(),
 });
 
+/** The server failed a request as often as it may. */
+export class Unavailable extends InputError {
+  constructor(readonly fault: string) {
+    super(`${fault}. Finished replies are kept: run the command again.`);
+  }
+}
+
 /** A model behind an OpenAI-compatible server. */
 export function openEndpoint(address: string, settings: EndpointSettings): LanguageModel {
   const { model, extraBody = {}, concurrency = 8, timeout = 600, retries = 5 } = settings;
@@ -59,7 +66,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
     (key === undefined ? messageOf(error) : messageOf(error).replaceAll(key, "[key]")).slice(0, 300);
 
   async function bodyOf(request: Request): Promise<ChatCompletionCreateParamsNonStreaming> {
-    const { maxTokens, temperature, topP, stop, seed } = request;
+    const { maxTokens, temperature, topP, stop, seed, schema } = request;
     const body = {
       model,
       messages: await chatMessages(request),
@@ -67,6 +74,9 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
       temperature,
       ...(temperature > 0 && { top_p: topP, seed }),
       ...(stop.length > 0 && { stop }),
+      ...(schema && {
+        response_format: { type: "json_schema" as const, json_schema: { name: "reply", schema } },
+      }),
       ...extraBody,
     };
     return Object.fromEntries(
@@ -101,9 +111,7 @@ export function openEndpoint(address: string, settings: EndpointSettings): Langu
         if (attempt === retries) {
           if (error instanceof Unanswerable) throw error;
           const cause = deadline.aborted ? `no reply within ${timeout} s` : redacted(error);
-          throw new InputError(
-            `${endpoint} failed ${attempt + 1} times (${cause}). Finished replies are kept: run the command again.`,
-          );
+          throw new Unavailable(`${endpoint} failed ${attempt + 1} times (${cause})`);
         }
         await sleep(delayBefore(attempt, headers?.get("retry-after")), undefined, { signal: closing.signal });
       }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import pMap from "p-map";
 import { InputError } from "../errors.js";
+import { untilFault } from "../faults.js";
 import { validate } from "../formats/schema.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { tokenCounts } from "../traces/generation.js";
@@ -154,25 +154,14 @@ async function solveAll(
   const { model } = means;
   await model.prepare(tasks.map(({ request }) => request));
   const advance = progress.task("Generating", tasks.length, "answers");
-  const faults: unknown[] = [];
-  async function solve(task: Task): Promise<void> {
-    if (faults.length > 0) return;
-    try {
-      const work: Work = { calls: [], runs: [] };
-      async function save(): Promise<void> {
-        await keep(task, answerOf(task, model, work));
-        if (faults.length > 0) throw faults[0];
-      }
-      const outcome = await attempt(task, means, work, save).catch((error: unknown) => {
-        if (error instanceof Unanswerable) return { skipped: error.message };
-        throw error;
-      });
-      await keep(task, answerOf(task, model, work, outcome));
-      advance(1);
-    } catch (error) {
-      faults.push(error);
-    }
-  }
-  await pMap(tasks, solve, { concurrency: model.concurrency });
-  if (faults.length > 0) throw faults[0];
+  await untilFault(tasks, model.concurrency, async (task, check) => {
+    const work: Work = { calls: [], runs: [] };
+    const save = (): Promise<void> => keep(task, answerOf(task, model, work)).then(check);
+    const outcome = await attempt(task, means, work, save).catch((error: unknown) => {
+      if (error instanceof Unanswerable) return { skipped: error.message };
+      throw error;
+    });
+    await keep(task, answerOf(task, model, work, outcome));
+    advance(1);
+  });
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { appendFile, mkdir, open, rm } from "node:fs/promises";
-import { dirname } from "node:path";
+import { rm } from "node:fs/promises";
 import { z } from "zod";
 import { InputError } from "../errors.js";
+import { Appender, linesOf } from "../formats/appending.js";
 import { jsonLines, writeWhole } from "../formats/writing.js";
 import { callSchema, programRunSchema } from "../traces/generation.js";
 
@@ -26,10 +25,11 @@ export type Saved = z.output<typeof savedSchema>;
  */
 export class Journal {
   readonly #path: string;
-  #writing = Promise.resolve();
+  readonly #appender: Appender;
 
   constructor(private readonly out: string) {
     this.#path = `${out}.journal`;
+    this.#appender = new Appender(this.#path);
   }
 
   /** From the output, then from the journal. */
@@ -37,9 +37,8 @@ export class Journal {
     const foreign = (path: string): InputError =>
       new InputError(`${path} exists and was not written by generate. ${advice}`);
     const saved: Saved[] = [];
-    for (const path of [this.out, this.#path].filter((file) => existsSync(file))) {
-      for await (const line of (await open(path)).readLines()) {
-        if (line.trim() === "") continue;
+    for (const path of [this.out, this.#path]) {
+      for await (const line of linesOf(path)) {
         const record = parse(line);
         if (record) saved.push(record);
         // A kill can tear a line of the journal.
@@ -50,12 +49,7 @@ export class Journal {
   }
 
   append(record: object): Promise<void> {
-    this.#writing = this.#writing.then(async () => {
-      await mkdir(dirname(this.#path), { recursive: true });
-      // The newline goes first, so that a torn line never runs into the next.
-      await appendFile(this.#path, `\n${JSON.stringify(record)}`, { flush: true });
-    });
-    return this.#writing;
+    return this.#appender.append([record]);
   }
 
   async finish(records: readonly object[]): Promise<void> {

@@ -13,6 +13,8 @@ export interface Request {
   temperature: number;
   topP: number;
   seed: number;
+  /** A JSON schema for a server to hold the reply to. */
+  schema?: Record<string, unknown>;
 }
 
 export interface Reply {

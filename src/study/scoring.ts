@@ -23,7 +23,9 @@ export async function scoreStudy(study: Study, progress: Progress): Promise<Scor
   const evaluation = await evaluate(study.evaluation, progress);
   const { data, out } = study.evaluation;
   for (const [index, { name }] of evaluation.summary.files.entries()) {
-    const labels = evaluation.scores.filter((score) => score.name === name).map(labelsOf);
+    const labels = evaluation.scores
+      .filter((score) => score.name === name)
+      .map((score) => labelsOf(score, evaluation.summary.judges.at(0)));
     await writeOutputs(out, { [`labels/${name}.jsonl`]: jsonLines(labels) });
     labelFiles.set(data[index], join(out, "labels", `${name}.jsonl`));
   }

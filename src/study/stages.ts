@@ -6,6 +6,7 @@ import { InputError } from "../errors.js";
 import { evaluateOptionsSchema, type EvaluateSettings } from "../evaluate/options.js";
 import { extractOptionsSchema, type ExtractSettings } from "../extract/options.js";
 import { validate } from "../formats/schema.js";
+import { isJudgeFile } from "../judge/options.js";
 import { type ExecuteOptions, executeOptionsSchema } from "../sandbox/options.js";
 import { generateOptionsSchema, type GenerateSettings } from "../solve/options.js";
 import type { ReadOptions } from "../traces/records.js";
@@ -131,6 +132,11 @@ export async function readStudy(file: string, overrides: { out?: string; device?
   return {
     generations,
     ...scoring,
+    evaluation: scoring.evaluation && {
+      ...scoring.evaluation,
+      judge: scoring.evaluation.judge.map((choice) => (isJudgeFile(choice) ? beside(choice) : choice)),
+      ratings: scoring.evaluation.ratings?.map(beside),
+    },
     extractions,
     analysis: { ...analysis, probes: analysis.probes.map(beside) },
   };

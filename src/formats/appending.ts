@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { appendFile, mkdir, open } from "node:fs/promises";
+import { dirname } from "node:path";
+
+/** Adds JSON lines to a file as work finishes, for a killed run to resume from. */
+export class Appender {
+  /** Long appends would interleave if not queued. */
+  #queue = Promise.resolve();
+
+  constructor(private readonly path: string) {}
+
+  append(values: readonly object[]): Promise<void> {
+    // The newline goes first, so that a line torn by a kill never runs into the next.
+    const lines = values.map((value) => `\n${JSON.stringify(value)}`).join("");
+    this.#queue = this.#queue.then(async () => {
+      await mkdir(dirname(this.path), { recursive: true });
+      await appendFile(this.path, lines, { flush: true });
+    });
+    return this.#queue;
+  }
+}
+
+/** The lines that are not blank; none if there is no such file. */
+export async function* linesOf(path: string): AsyncIterable<string> {
+  if (!existsSync(path)) return;
+  for await (const line of (await open(path)).readLines()) if (line.trim() !== "") yield line;
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { InputError, messageOf } from "../errors.js";
+import { digestOf, digestOfFile } from "../formats/digest.js";
+import { openEndpoint, Unavailable } from "../solve/endpoint.js";
+import { type LanguageModel, Unanswerable } from "../solve/model.js";
+import { withoutPlaceholders } from "../traces/prompt.js";
+import type { ReplyCache } from "./cache.js";
+import type { JudgeSettings } from "./options.js";
+import { readReply } from "./replies.js";
+
+/** The judge gave no usable reply. Its score is then missing, and never 0. */
+export class NoVerdict extends Error {
+  override name = "NoVerdict";
+}
+
+export interface Question<Schema extends z.ZodType> {
+  /** What is being judged, for whoever reads the cache. */
+  purpose: string;
+  text: string;
+  /** Paths. */
+  images: readonly string[];
+  schema: Schema;
+}
+
+/** After this many questions in a row that the server failed, it is down, and the run stops. */
+const MOST_OUTAGES = 8;
+
+/** A model that answers questions in JSON. Each distinct question is paid for once. */
+export class Judge {
+  readonly #model: LanguageModel;
+  readonly #asked = new Map<string, Promise<string>>();
+  #outages = 0;
+  /** What this run has spent. */
+  readonly usage = { calls: 0, tokens: 0 };
+
+  constructor(
+    readonly settings: JudgeSettings,
+    private readonly cache: ReplyCache,
+  ) {
+    this.#model = openEndpoint(settings.endpoint, settings);
+  }
+
+  get concurrency(): number {
+    return this.#model.concurrency;
+  }
+
+  /** Throws `NoVerdict`. */
+  async ask<Schema extends z.ZodType>(question: Question<Schema>): Promise<z.output<Schema>> {
+    const images = this.settings.images ? [...question.images] : [];
+    const contents = await Promise.all(images.map((image) => digestOfFile(image).catch(() => "missing")));
+    const text = withoutPlaceholders(question.text);
+    const key = digestOf([this.#model.identity, this.#model.endpoint, text, contents]).slice(0, 32);
+    const reply =
+      this.cache.get(key) ?? this.#asked.get(key) ?? this.#fetch(key, { ...question, text, images });
+    if (typeof reply !== "string") this.#asked.set(key, reply);
+    return readReply(await reply, question.schema);
+  }
+
+  close(): Promise<void> {
+    return this.#model.close();
+  }
+
+  /** A reply that does not fit is asked for once more, with the fault named, as the same words would get the same reply. */
+  async #fetch(key: string, question: Question<z.ZodType>, fault?: string): Promise<string> {
+    const { purpose, text, schema } = question;
+    const user =
+      fault === undefined
+        ? text
+        : `${text}\n\nAn earlier reply was refused, as ${fault} Reply with the JSON alone.`;
+    const reply = await this.#complete(user, question);
+    try {
+      readReply(reply, schema);
+    } catch (error) {
+      const found = messageOf(error).replace(/\.?$/, ".");
+      if (fault === undefined) return this.#fetch(key, question, found);
+      throw new NoVerdict(found.slice(0, -1).slice(0, 200));
+    }
+    await this.cache.add(key, reply, { judge: this.settings.name, purpose });
+    return reply;
+  }
+
+  async #complete(user: string, { images, schema }: Question<z.ZodType>): Promise<string> {
+    const { name, maxTokens, jsonSchema } = this.settings;
+    const greedy = { partial: "", stop: [], temperature: 0, topP: 1, seed: 0 };
+    const request = { ...greedy, user, images: [...images], maxTokens };
+    const reply = await this.#model
+      .complete({ ...request, ...(jsonSchema && { schema: z.toJSONSchema(schema) }) })
+      .catch((error: unknown) => {
+        if (error instanceof Unanswerable) throw new NoVerdict(error.message);
+        if (error instanceof Unavailable && ++this.#outages < MOST_OUTAGES) throw new NoVerdict(error.fault);
+        if (!(error instanceof InputError)) throw error;
+        throw new InputError(
+          `The judge ${name}: ${error.message} For a judge, options are keys of its YAML file.`,
+        );
+      });
+    this.#outages = 0;
+    this.usage.calls += 1;
+    this.usage.tokens += (reply.promptTokens ?? 0) + (reply.completionTokens ?? 0);
+    if (reply.truncated) throw new NoVerdict("the reply was cut off by the judge's maxTokens");
+    return reply.text;
+  }
+}
