@@ -32,19 +32,25 @@ const mayImport = {
   analysis: ["formats", "graph", "numerics", "store"],
   report: ["analysis", "formats", "numerics", "store"],
   browser: ["analysis", "formats", "report"],
+  machine: ["checkpoint", "runner", "sandbox"],
   study: [
     "analysis",
+    "architectures",
+    "checkpoint",
     "evaluate",
     "extract",
     "formats",
     "judge",
+    "machine",
     "report",
+    "runner",
     "samples",
     "sandbox",
     "solve",
+    "store",
     "traces",
   ],
-  cli: ["evaluate", "extract", "sandbox", "solve", "store", "study"],
+  cli: ["evaluate", "extract", "machine", "sandbox", "solve", "store", "study"],
 };
 
 const directions = Object.entries(mayImport).map(([folder, allowed]) => {

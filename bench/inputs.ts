@@ -1,19 +1,45 @@
 import { join } from "node:path";
+import { openCheckpoint } from "../src/checkpoint/checkpoint.js";
 import { bytesOf } from "../src/formats/binary.js";
 import { npyHeader } from "../src/formats/npy.js";
 import { jsonLines, writeWhole } from "../src/formats/writing.js";
 import { seededRandom } from "../src/numerics/random.js";
+import { silent } from "../src/progress.js";
 import { sampleRecords } from "../src/samples/generate.js";
 
 /** Not the demo's seed, so that nothing is tuned to these traces. */
 const SEED = 7;
 
-/** `count` traces, each of `parts` sample solutions end to end. Eight make about 3,000 tokens, as in the paper. */
-export async function writeTraces(path: string, count: number, parts: number): Promise<void> {
-  const records = sampleRecords({ count: count * parts, seed: SEED });
-  const traces = Array.from({ length: count }, (_, index) => {
-    const own = records.slice(index * parts, (index + 1) * parts);
-    return { ...own[0], response: own.map(({ response }) => response).join("\n\n") };
+export function normalSource(): () => number {
+  const random = seededRandom("bench", SEED);
+  return () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+}
+
+export function sampleText(): string {
+  return sampleRecords({ count: 256, seed: SEED })
+    .map(({ question, response }) => `${question} ${response}`)
+    .join("\n");
+}
+
+/** `count` traces, each of as many whole sample solutions as come nearest to `tokens` for `model`. */
+export async function writeTraces(path: string, model: string, count: number, tokens: number): Promise<void> {
+  const { tokenizer } = await openCheckpoint({ model }, silent);
+  const records = sampleRecords({ count: 256, seed: SEED });
+  const lengths = await Promise.all(
+    records.map(async ({ response }) => (await tokenizer.encode(response, false)).ids.length),
+  );
+  let next = 0;
+  const traces = Array.from({ length: count }, (_, id) => {
+    const own = [];
+    for (
+      let length = 0;
+      own.length === 0 || length + lengths[next] / 2 < tokens;
+      next = (next + 1) % records.length
+    ) {
+      own.push(records[next]);
+      length += lengths[next];
+    }
+    return { ...own[0], id: String(id), response: own.map(({ response }) => response).join("\n\n") };
   });
   await writeWhole(path, jsonLines(traces));
 }
@@ -34,8 +60,7 @@ export async function writeWideStates(
   layers: number,
   hidden: number,
 ): Promise<void> {
-  const random = seededRandom("bench", SEED);
-  const normal = (): number => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+  const normal = normalSource();
   const centres = Array.from({ length: 8 }, () => Float32Array.from({ length: hidden }, normal));
   const states = Float32Array.from({ length: rows * layers * hidden }, (_, index) => {
     const [row, column] = [Math.floor(index / (layers * hidden)), index % hidden];

@@ -1,6 +1,6 @@
-"""Extraction as it is usually written with transformers, in float32.
+"""Extraction with transformers: as it is usually written, then tuned, then tuned in bfloat16.
 
-Usage: peer_extract.py MODEL RECORDS EXPORT. It is handed the positions from Stepscope's export, so it pays
+Usage: peer_extract.py MODEL RECORDS EXPORT DEVICE. It is handed the positions from Stepscope's export, so it pays
 nothing for finding them. Prints its timings, and how far Stepscope's results are from its own, as JSON.
 """
 
@@ -21,37 +21,50 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in file]
 
 
-def main(name: str, records: Path, export: Path) -> None:
+def main(name: str, records: Path, export: Path, device: str) -> None:
     positions: dict[str, list[int]] = defaultdict(list)
     for row in read_lines(export / "rows.jsonl"):
         positions[row["trace"]].append(row["token"])
     tokenizer = PreTrainedTokenizerFast.from_pretrained(name)
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
 
-    loaded = time.time()
-    ids, kept = [], []
-    for record in read_lines(records):
-        messages = [{"role": "user", "content": record["question"]}]
-        prompt = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
-        ids.append(tokenizer(prompt + record["response"], add_special_tokens=False).input_ids)
-        with torch.inference_mode():
-            states = model(torch.tensor([ids[-1]]), output_hidden_states=True).hidden_states
-        kept.append(torch.stack([layer[0, positions[record["id"]]] for layer in states], dim=1).numpy())
-    theirs = np.concatenate(kept)
-    np.save(export / "peer.npy", theirs)
+    def states_of(model: torch.nn.Module, tuned: bool) -> tuple[np.ndarray, list[list[int]], float]:
+        """The tuned script skips the head, the cache and all after the last wanted token."""
+        started = time.time()
+        ids, kept = [], []
+        for record in read_lines(records):
+            messages = [{"role": "user", "content": record["question"]}]
+            prompt = tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            ids.append(tokenizer(prompt + record["response"], add_special_tokens=False).input_ids)
+            wanted, tokens = positions[record["id"]], torch.tensor([ids[-1]], device=device)
+            with torch.inference_mode():
+                if tuned:
+                    output = model.model(tokens[:, : max(wanted) + 1], output_hidden_states=True, use_cache=False)
+                else:
+                    output = model(tokens, output_hidden_states=True)
+            kept.append(torch.stack([layer[0, wanted] for layer in output.hidden_states], dim=1).float().cpu().numpy())
+        states = np.concatenate(kept)
+        np.save(export / "peer.npy", states)
+        return states, ids, time.time() - started
+
+    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(device).eval()
+    runs = {"usual": states_of(model, tuned=False)}
     finished = time.time()
+    runs["tuned"] = states_of(model, tuned=True)
+    del model
+    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16).to(device).eval()
+    with torch.inference_mode():
+        # Its weights are only mapped until they are first used.
+        model.model(torch.tensor([[0]], device=device))
+    runs["bf16"] = states_of(model, tuned=True)
 
-    ours = np.load(export / "states.npy")
-    errors = np.linalg.norm(ours - theirs, axis=-1) / np.linalg.norm(theirs, axis=-1)
-    result = {
-        "finished": finished,
-        "loop": finished - loaded,
-        "tokens": sum(map(len, ids)),
-        "sameIds": ids == [trace["ids"] for trace in read_lines(export / "tokens.jsonl")],
-        "error": float(errors.max()),
-    }
-    print(json.dumps(result))
+    ours, ids = np.load(export / "states.npy"), runs["usual"][1]
+    scripts = {}
+    for script, (theirs, _, loop) in runs.items():
+        errors = np.linalg.norm(ours - theirs, axis=-1) / np.linalg.norm(theirs, axis=-1)
+        scripts[script] = {"loop": loop, "mean": float(errors.mean()), "worst": float(errors.max())}
+    same = ids == [trace["ids"] for trace in read_lines(export / "tokens.jsonl")]
+    print(json.dumps({"finished": finished, "tokens": sum(map(len, ids)), "sameIds": same, "scripts": scripts}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), "cpu" if sys.argv[4] == "cpu" else "cuda")

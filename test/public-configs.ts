@@ -21,7 +21,7 @@ async function shapesOf(name: string) {
   const { vocabulary, hidden, blocks, vision, tiedHead } = architecture;
   const shapes = new Map([["embed_tokens.weight", [vocabulary, hidden]]]);
   if (!tiedHead) shapes.set("lm_head.weight", [vocabulary, hidden]);
-  const net = new Network("plain", (tensor, shape) => {
+  const net = new Network({ device: "cpu", attention: "plain" }, (tensor, shape) => {
     shapes.set(tensor, shape);
     return { stored: { type: "float32", shape, path: ".", offset: 0, length: 0 } };
   });

@@ -6,6 +6,9 @@ import { ACTIVATIONS } from "../graph/layers.js";
 import type { Network, Place } from "../graph/network.js";
 import type { ImageProcessor } from "../vision/processor.js";
 
+/** Picks the wanted tokens. A block calls it once its tokens have mixed, and does the rest of its work on those alone. */
+export type Keep = (all: Value) => Value;
+
 /** A model as embed, block i, final norm, head. */
 export interface Architecture {
   /** The config values that decide the numbers, with defaults filled in. */
@@ -18,7 +21,7 @@ export interface Architecture {
   /** Layer 0, as [tokens, hidden]. */
   embed(weights: Weights, ids: readonly number[], places: readonly Place[]): Float32Array;
   /** `index` counts from 0, so this gives layer `index` + 1. */
-  block(net: Network, x: Value, index: number): Value;
+  block(net: Network, x: Value, index: number, keep?: Keep): Value;
   finalNorm(net: Network, x: Value): Value;
   /** The embedding that serves as the head, unless the checkpoint stores one. */
   tiedHead?: string;

@@ -3,9 +3,9 @@ import { NOT_IMPLEMENTED } from "../checkpoint/config.js";
 import type { Weights } from "../checkpoint/weights.js";
 import { causalAttention } from "../graph/attention.js";
 import type { Value } from "../graph/builder.js";
-import { activate, layerNorm } from "../graph/layers.js";
+import { activate, layerNorm, timesWeight } from "../graph/layers.js";
 import type { Network, Place } from "../graph/network.js";
-import { activation, type Architecture, count, type Family } from "./architecture.js";
+import { activation, type Architecture, count, type Family, type Keep } from "./architecture.js";
 
 const fields = z.object({
   vocab_size: count,
@@ -24,7 +24,11 @@ const fields = z.object({
 
 /** GPT-2's linear layer, whose weight is stored as [inputs, outputs]. */
 function conv1d(net: Network, x: Value, name: string, inputs: number, outputs: number): Value {
-  const product = net.op("MatMul", [x, net.weight(`${name}.weight`, [inputs, outputs], true)]);
+  const product = timesWeight(
+    net,
+    x,
+    net.op("Transpose", [net.weight(`${name}.weight`, [inputs, outputs], true)]),
+  );
   return net.op("Add", [product, net.weight(`${name}.bias`, [outputs])]);
 }
 
@@ -60,11 +64,10 @@ function describe(config: z.output<typeof fields>): Architecture {
     );
   }
 
-  function block(net: Network, x: Value, index: number): Value {
-    const h = net.op("Add", [
-      x,
-      attention(net, layerNorm(net, x, `h.${index}.ln_1`, hidden, epsilon), index),
-    ]);
+  function block(net: Network, x: Value, index: number, keep: Keep = (all) => all): Value {
+    const h = keep(
+      net.op("Add", [x, attention(net, layerNorm(net, x, `h.${index}.ln_1`, hidden, epsilon), index)]),
+    );
     return net.op("Add", [h, mlp(net, layerNorm(net, h, `h.${index}.ln_2`, hidden, epsilon), index)]);
   }
 

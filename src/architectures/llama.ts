@@ -4,7 +4,7 @@ import type { Value } from "../graph/builder.js";
 import { gatedMlp, linear, type Norm, perHead, rmsNorm } from "../graph/layers.js";
 import type { Network } from "../graph/network.js";
 import { type Rope, rotate } from "../graph/rope.js";
-import { activation, type Architecture, count, type Family } from "./architecture.js";
+import { activation, type Architecture, count, type Family, type Keep } from "./architecture.js";
 import { readRope, ropeFields } from "./rope-config.js";
 
 /** The fields that all Llama-like families have, with LlamaConfig's defaults. */
@@ -82,14 +82,14 @@ export function llamaLike(
     bias: mlpBias,
   };
 
-  function block(net: Network, x: Value, index: number): Value {
+  function block(net: Network, x: Value, index: number, keep: Keep = (all) => all): Value {
     const name = `layers.${index}`;
     const normed = (y: Value, part: string): Value =>
       norm(net, y, `${name}.${part}_layernorm`, hidden, epsilon);
     const input = normed(x, "input");
     const mixed =
       variant.mixer?.(index)?.(net, input, name) ?? attention(net, input, `${name}.self_attn`, index);
-    const h = net.op("Add", [x, variant.sandwich ? normed(mixed, "post_attention") : mixed]);
+    const h = keep(net.op("Add", [x, variant.sandwich ? normed(mixed, "post_attention") : mixed]));
     const fed = gatedMlp(
       net,
       normed(h, variant.sandwich ? "pre_feedforward" : "post_attention"),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { NOT_IMPLEMENTED } from "../checkpoint/config.js";
 import type { Value } from "../graph/builder.js";
 import type { Network } from "../graph/network.js";
-import { type Architecture, count, type Family, within } from "./architecture.js";
+import { type Architecture, count, type Family, type Keep, within } from "./architecture.js";
 import { llamaFields, llamaLike } from "./llama.js";
 import { qwenVision, qwenVisionFields } from "./qwen-vision.js";
 import { multimodalRopeFields, readMultimodalRope } from "./rope-config.js";
@@ -48,13 +48,13 @@ function describe(config: z.output<typeof fields>): Architecture {
   const deepStack = config.vision_config.deepstack_visual_indexes;
 
   /** DeepStack adds after a block. Doing so as the next one begins leaves it out of the layer, as transformers does. */
-  function block(net: Network, x: Value, index: number): Value {
-    if (index < 1 || index > deepStack.length) return text.block(net, x, index);
+  function block(net: Network, x: Value, index: number, keep?: Keep): Value {
+    if (index < 1 || index > deepStack.length) return text.block(net, x, index, keep);
     const addition = net.fed(`addition_${index}`, "float32", [1, "image_tokens", hidden], ({ additions }) => {
       const data = additions.at(index - 1) ?? new Float32Array(hidden);
       return { data, dims: [1, data.length / hidden, hidden] };
     });
-    return text.block(net, net.op("Add", [x, addition]), index);
+    return text.block(net, net.op("Add", [x, addition]), index, keep);
   }
   return within(config, { ...text, block }, qwenVision(config, hidden, deepStack));
 }

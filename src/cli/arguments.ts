@@ -36,6 +36,10 @@ export function json(text: string): unknown {
 }
 
 export const DEVICE = ["--device <device>", "auto (the default), cpu, webgpu or cuda"] as const;
+export const SHARD = [
+  "--shard <i/n>",
+  "do only this share of the work, such as 3/8; all shares take the same --out",
+] as const;
 export const SEED = ["--seed <n>", "the seed of all that is random (default: 0)", integer] as const;
 
 /** The options of every command that reads records. Pass what they give through `withFields`. */

@@ -3,12 +3,14 @@ import type { ExtractOptions } from "../extract/options.js";
 import type { Progress } from "../progress.js";
 import {
   checkpointOptions,
+  decimal,
   DEVICE,
   integer,
   list,
   readingOptions,
   repeated,
   SEED,
+  SHARD,
   withFields,
 } from "./arguments.js";
 
@@ -44,7 +46,12 @@ export function defineExtract(command: Command, progress: Progress): void {
     .option("--matched-tokens <n>", "the most matched tokens to keep (default: 2000)", integer)
     .option("--no-final-norm", "keep the last layer raw")
     .option(...DEVICE)
-    .option("--precision <precision>", "exact, which is float32")
+    .option(
+      "--precision <precision>",
+      "exact (the default) for float32, or fast for float16 products on a GPU",
+    )
+    .option("--memory <GB>", "the device's memory, where it is less than doctor shows", decimal)
+    .option(...SHARD)
     .option(...SEED)
     .action(async (options: ExtractOptions) => {
       const { extract } = await import("../extract/extract.js");

@@ -10,6 +10,7 @@ import {
   readingOptions,
   repeated,
   SEED,
+  SHARD,
   withFields,
 } from "./arguments.js";
 
@@ -50,11 +51,12 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .option("--samples <n>", "answers to each problem (default: 1)", integer)
     .option("--stop <text>", "end an answer before this text; repeatable", repeated)
     .option("--no-images", "do not show the model the records' images")
+    .option(...SHARD)
     .option(...SEED);
   checkpointOptions(command.optionsGroup("For a local checkpoint:"))
     .option("--prefix <text>", "text that every answer begins with")
     .option("--continue", "go on from each record's own response")
-    .option("--batch-size <n>", "the most answers to decode together (default: 32)", integer)
+    .option("--batch-size <n>", "the most answers to decode together (default: 64)", integer)
     .option(...DEVICE)
     .optionsGroup("For an endpoint:")
     .option("--endpoint <url>", "an OpenAI-compatible server, such as http://localhost:8000/v1")

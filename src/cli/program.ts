@@ -8,6 +8,7 @@ import { defineEvaluate } from "./evaluate.js";
 import { defineExecute } from "./execute.js";
 import { defineExtract } from "./extract.js";
 import { defineGenerate } from "./generate.js";
+import { defineRun } from "./run.js";
 
 /** Defaults live in the library. Each command loads only its own part of it, which keeps start-up short. */
 export function createProgram(progress: Progress): Command {
@@ -29,17 +30,14 @@ export function createProgram(progress: Progress): Command {
       console.log((await demo(options, progress)).report);
     });
 
-  command(
-    "run <study>",
-    "Run every stage of a study file, skipping what is already done.",
-    "run examples/demo.yaml",
-  )
-    .option("--out <folder>", "where to write, in place of the study's own")
-    .option(...DEVICE)
-    .action(async (study: string, options: Omit<RunOptions, "study">) => {
-      const { run } = await import("../study/run.js");
-      console.log((await run({ ...options, study }, progress)).report);
-    });
+  defineRun(
+    command(
+      "run <study>",
+      "Run every stage of a study file, skipping what is already done.",
+      "run examples/demo.yaml",
+    ),
+    progress,
+  );
 
   defineGenerate(
     command(
@@ -132,6 +130,12 @@ export function createProgram(progress: Progress): Command {
       await samples(options);
       console.log(options.out);
     });
+
+  command("doctor", "Show this machine's devices, memory, sandbox and caches.", "doctor").action(async () => {
+    const { doctor } = await import("../machine/doctor.js");
+    for (const { topic, text } of await doctor())
+      console.log(topic.padEnd(11) + text.replaceAll("\n", "\n".padEnd(12)));
+  });
 
   return program;
 }

@@ -1,22 +1,15 @@
 import { InputError } from "../errors.js";
 import { findNonFinite } from "../formats/binary.js";
 import type { Progress } from "../progress.js";
-import type { Sequence } from "../runner/embedder.js";
-import type { Session } from "../runner/session.js";
-import { missingShards, type Store } from "../store/layout.js";
+import type { Run, Session } from "../runner/session.js";
+import type { Store } from "../store/layout.js";
 import { writeShard } from "../store/write.js";
 import type { PlannedTrace } from "./plan.js";
 
 /** A kill loses at most one shard's work. */
 const SHARD_TOKENS = 4096;
 
-/** One pass through the model, of the tokens up to the last that is wanted. Each row lists the tokens that it averages. */
-export interface Run {
-  sequence: Sequence;
-  rows: number[][];
-}
-
-/** In the order of the trace's rows. */
+/** In the order of the trace's rows. Attention is causal, so the tokens after the last wanted one are left out. */
 export function runsOf({ tokens: { ids }, images, sites, pooled }: PlannedTrace): Run[] {
   return [
     { sequence: { ids, images }, rows: sites.map(({ token }) => [token]) },
@@ -29,57 +22,64 @@ export function runsOf({ tokens: { ids }, images, sites, pooled }: PlannedTrace)
     }));
 }
 
-function tokenCount(traces: readonly PlannedTrace[]): number {
+export function tokenCount(traces: readonly PlannedTrace[]): number {
   return traces.flatMap(runsOf).reduce((sum, { sequence }) => sum + sequence.ids.length, 0);
 }
 
-/** Whole traces, in order. */
-export function divideIntoShards(traces: readonly PlannedTrace[]): PlannedTrace[][] {
-  const shards: PlannedTrace[][] = [];
-  let tokens = Infinity;
-  for (const trace of traces) {
-    const length = tokenCount([trace]);
-    if (tokens + length > SHARD_TOKENS) {
-      shards.push([]);
-      tokens = 0;
+/** Cuts a list, in order, into parts that weigh at most 1, or else hold one item. */
+export function divide<Item>(items: readonly Item[], weigh: (item: Item) => number): Item[][] {
+  const parts: Item[][] = [];
+  let load = Infinity;
+  for (const item of items) {
+    const weight = weigh(item);
+    if (load + weight > 1) {
+      parts.push([]);
+      load = 0;
     }
-    shards[shards.length - 1].push(trace);
-    tokens += length;
+    parts[parts.length - 1].push(item);
+    load += weight;
   }
-  return shards;
+  return parts;
 }
 
-/** Computes and writes the shards that the store lacks. Returns the number of tokens that this took. */
+export function divideIntoShards(traces: readonly PlannedTrace[]): PlannedTrace[][] {
+  return divide(traces, (trace) => tokenCount([trace]) / SHARD_TOKENS);
+}
+
+/** Computes and writes some of a store's shards, a batch at a time. Returns the number of tokens that this took. */
 export async function fillStore(
   store: Store,
   shards: readonly PlannedTrace[][],
-  { session, device }: { session: Session; device: string },
+  { session, device, batches }: { session: Session; device: string; batches: readonly number[][] },
   progress: Progress,
 ): Promise<number> {
   const { layers, hidden } = store.manifest;
-  const missing = missingShards(store);
-  const total = tokenCount(missing.flatMap((shard) => shards[shard]));
+  const total = tokenCount(batches.flat().flatMap((shard) => shards[shard]));
   const advance = progress.task("Extracting", total, "tokens");
 
-  for (const shard of missing) {
-    const states = layers.map(() => new Float32Array(store.manifest.shards[shard] * hidden));
-    let offset = 0;
-    for (const planned of shards[shard]) {
-      for (const { sequence, rows } of runsOf(planned)) {
-        for (const [index, values] of (await session.run(sequence, rows)).entries()) {
-          if (findNonFinite(values) >= 0) {
+  for (const batch of batches) {
+    const results = await session.run(
+      batch.flatMap((shard) => shards[shard].flatMap(runsOf)),
+      advance,
+    );
+    for (const shard of batch) {
+      const states = layers.map(() => new Float32Array(store.manifest.shards[shard] * hidden));
+      let offset = 0;
+      for (const planned of shards[shard]) {
+        for (const taps of results.splice(0, runsOf(planned).length)) {
+          const faulty = taps.findIndex((values) => findNonFinite(values) >= 0);
+          if (faulty >= 0) {
             throw new InputError(
-              `Trace ${planned.trace.trace} has non-finite states at layer ${layers[index]} on ${device}, so the run ` +
+              `Trace ${planned.trace.trace} has non-finite states at layer ${layers[faulty]} on ${device}, so the run ` +
                 `has stopped. The weights may hold NaN${device === "cpu" ? "" : "; --device cpu will tell"}.`,
             );
           }
-          states[index].set(values, offset);
+          for (const [index, values] of taps.entries()) states[index].set(values, offset);
+          offset += taps[0].length;
         }
-        offset += rows.length * hidden;
-        advance(sequence.ids.length);
       }
+      await writeShard(store, shard, states, device);
     }
-    await writeShard(store, shard, states, device);
   }
   return total;
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { checkpointFields } from "../checkpoint/checkpoint.js";
 import { messageOf } from "../errors.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
+import { shareSchema } from "../share.js";
 import { layerChoiceSchema } from "../store/layers.js";
 import { readOptionsSchema } from "../traces/records.js";
 
@@ -47,7 +48,12 @@ export const extractOptionsSchema = readOptionsSchema.extend({
   matchedTokens: z.int().nonnegative().default(2000),
   finalNorm: z.boolean().default(true),
   device: z.enum(DEVICE_CHOICES).default("auto"),
-  precision: z.literal("exact").default("exact"),
+  /** `fast` lets a GPU multiply in float16, if it then stays close enough to the CPU. */
+  precision: z.enum(["exact", "fast"]).default("exact"),
+  /** The device's memory in GB, where it is less than Stepscope can tell. */
+  memory: z.number().positive().optional(),
+  /** Computes only this share of the store, such as "3/8". */
+  shard: shareSchema.optional(),
   seed: z.int().default(0),
 });
 

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { appendFile, mkdir, open } from "node:fs/promises";
 import { dirname } from "node:path";
+import { codeOf } from "../errors.js";
 
 /** Adds JSON lines to a file as work finishes, for a killed run to resume from. */
 export class Appender {
@@ -22,6 +22,9 @@ export class Appender {
 
 /** The lines that are not blank; none if there is no such file. */
 export async function* linesOf(path: string): AsyncIterable<string> {
-  if (!existsSync(path)) return;
-  for await (const line of (await open(path)).readLines()) if (line.trim() !== "") yield line;
+  // Not looked for first: another run may finish, and remove it, in between.
+  const file = await open(path).catch((error: unknown) => {
+    if (codeOf(error) !== "ENOENT") throw error;
+  });
+  for await (const line of file?.readLines() ?? []) if (line.trim() !== "") yield line;
 }

@@ -59,7 +59,7 @@ function halfValue(bits: number): number {
   return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
 }
 
-export function bytesOf(floats: Float32Array): Buffer {
+export function bytesOf(floats: ArrayBufferView): Buffer {
   return Buffer.from(floats.buffer, floats.byteOffset, floats.byteLength);
 }
 

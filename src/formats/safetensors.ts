@@ -74,14 +74,19 @@ function parseHeader(path: string, text: string, dataStart: number): Safetensors
   return { tensors, metadata: metadata ?? {} };
 }
 
+/** A Uint16Array holds bfloat16. */
 export function encodeSafetensors(
-  tensors: { name: string; shape: number[]; data: Float32Array }[],
+  tensors: { name: string; shape: number[]; data: Float32Array | Uint16Array }[],
   metadata: Record<string, string>,
 ): Buffer {
   const header: Record<string, unknown> = { __metadata__: metadata };
   let end = 0;
   for (const { name, shape, data } of tensors) {
-    header[name] = { dtype: "F32", shape, data_offsets: [end, end + data.byteLength] };
+    header[name] = {
+      dtype: data instanceof Uint16Array ? "BF16" : "F32",
+      shape,
+      data_offsets: [end, end + data.byteLength],
+    };
     end += data.byteLength;
   }
   const json = Buffer.from(JSON.stringify(header));

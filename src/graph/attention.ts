@@ -19,7 +19,7 @@ export function causalAttention(
   attention: Attention,
 ): Value {
   // The fused kernel takes no other head sizes.
-  const fused = net.attention === "fused" && attention.headSize % 8 === 0;
+  const fused = net.backend.attention === "fused" && attention.headSize % 8 === 0;
   return (fused ? fusedAttention : plainAttention)(net, query, key, value, attention);
 }
 
@@ -30,7 +30,7 @@ export function fullAttention(
   heads: number,
   headSize: number,
 ): Value {
-  if (net.attention === "fused") {
+  if (net.backend.attention === "fused") {
     return net.op("com.microsoft.MultiHeadAttention", [query, key, value], { num_heads: heads });
   }
   const byHead = (x: Value, perm: number[]): Value =>
@@ -48,13 +48,16 @@ function fusedAttention(net: Network, query: Value, key: Value, value: Value, at
     dims: [1],
   }));
   const total = net.fed("length", "int32", [], ({ length }) => ({ data: Int32Array.of(length), dims: [] }));
+  const { half } = net.backend;
+  const parts = [query, key, value].map((part) => (half ? net.cast(part, "float16") : part));
   // The kernel takes its flash path only when its two cache outputs are declared.
-  return net.opWithOutputs(3, "com.microsoft.GroupQueryAttention", [query, key, value, "", "", last, total], {
+  const [mixed] = net.opWithOutputs(3, "com.microsoft.GroupQueryAttention", [...parts, "", "", last, total], {
     num_heads: heads,
     kv_num_heads: keyHeads,
     scale: { float: scale },
     local_window_size: window ?? -1,
-  })[0];
+  });
+  return half ? net.cast(mixed, "float32") : mixed;
 }
 
 /**
@@ -79,7 +82,7 @@ function plainAttention(net: Network, query: Value, key: Value, value: Value, at
     net.op("Softmax", [net.op("Add", [scores, causalMask(net, window, sharing)])], { axis: -1 });
 
   let mixed: Value;
-  if (net.attention === "cached") {
+  if (net.backend.attention === "cached") {
     const [pastKeys, pastValues] = [keys, values].map((fresh) => net.cached(fresh, keyHeads, headSize));
     const weights = weigh(net.op("Concat", [scoresAgainst(pastKeys), scoresAgainst(keys)], { axis: -1 }));
     const widths = net.fed("widths", "int64", [2], ({ capacity, length }) => ({

@@ -39,7 +39,7 @@ export class Graph {
   #count = 0;
 
   /** `folder` holds all the files of external tensors, and is the one that the session must be given. */
-  constructor(private readonly folder = "") {}
+  constructor(readonly folder = "") {}
 
   /** A string in `shape` names a dimension that is known only at run time. */
   input(name: string, type: ElementType, shape: (number | string)[]): Value {

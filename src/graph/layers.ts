@@ -9,11 +9,28 @@ export function linear(
   [outputs, inputs]: [number, number],
   bias: boolean,
 ): Value {
-  const product = net.op("MatMul", [
-    x,
-    net.op("Transpose", [net.weight(`${name}.weight`, [outputs, inputs])]),
-  ]);
-  return bias ? net.op("Add", [product, net.weight(`${name}.bias`, [outputs])]) : product;
+  const y = timesWeight(net, x, net.weight(`${name}.weight`, [outputs, inputs]));
+  return bias ? net.op("Add", [y, net.weight(`${name}.bias`, [outputs])]) : y;
+}
+
+/** Far from both ends of float16's range, which leaves room for a token's small values and for the sums. */
+const HALF_PEAK = 64;
+
+/** x Wᵀ */
+export function timesWeight(net: Network, x: Value, weight: Value): Value {
+  // The CPU packs a weight straight from this layout, which spares it a slow transposition when it loads.
+  if (net.backend.device === "cpu" && !net.backend.half)
+    return net.op("com.microsoft.FusedMatMul", [x, weight], { transB: 1 });
+  const turned = net.op("Transpose", [weight]);
+  if (!net.backend.half) return net.op("MatMul", [x, turned]);
+
+  // Real activations overflow float16, so each token is scaled on the way in and back on the way out.
+  const scale = net.shared(`scale of ${x}`, () => {
+    const peak = net.op("ReduceMax", [net.op("Abs", [x]), net.integers([-1])]);
+    return net.op("Div", [net.op("Add", [peak, net.scalar(1e-20)]), net.scalar(HALF_PEAK)]);
+  });
+  const small = net.shared(`half of ${x}`, () => net.cast(net.op("Div", [x, scale]), "float16"));
+  return net.op("Mul", [net.cast(net.op("MatMul", [small, net.cast(turned, "float16")]), "float32"), scale]);
 }
 
 export type Norm = (net: Network, x: Value, name: string, width: number, epsilon: number) => Value;

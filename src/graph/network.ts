@@ -3,6 +3,16 @@ import { type ElementType, type ExternalTensor, Graph, type Value } from "./buil
 /** One fused kernel; MatMul and Softmax; or the same over a cache of earlier tokens. */
 export type AttentionKind = "fused" | "plain" | "cached";
 
+export type Device = "cpu" | "webgpu" | "cuda";
+
+/** Where and how a graph runs. */
+export interface Backend {
+  device: Device;
+  attention: AttentionKind;
+  /** Products with weights, and fused attention, take float16. All else stays float32. */
+  half?: boolean;
+}
+
 /** A token's position in time, and its row and column in an image. For text, all three are the same. */
 export type Place = readonly [time: number, row: number, column: number];
 
@@ -61,7 +71,7 @@ export class Network extends Graph {
   readonly states: StatePort[] = [];
 
   constructor(
-    readonly attention: AttentionKind,
+    readonly backend: Backend,
     private readonly locate: Locate,
     folder?: string,
   ) {
@@ -109,7 +119,7 @@ export class Network extends Graph {
 
   /** Runs `advance` from a recurrent state of [rows, ...shape], which with a cache is carried from pass to pass. */
   recurrent(shape: number[], advance: (state: Value) => { result: Value; state: Value }): Value {
-    if (this.attention !== "cached") {
+    if (this.backend.attention !== "cached") {
       const zeros = (): Value => this.op("ConstantOfShape", [this.integers([1, ...shape])]);
       return advance(this.shared(`zeros ${shape.join()}`, zeros)).result;
     }

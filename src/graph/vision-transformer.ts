@@ -1,6 +1,6 @@
 import { fullAttention } from "./attention.js";
 import type { Value } from "./builder.js";
-import { type Activation, layerNorm, linear, mlp, type Norm, rmsNorm } from "./layers.js";
+import { type Activation, layerNorm, linear, mlp, type Norm, rmsNorm, timesWeight } from "./layers.js";
 import type { Network, Pass } from "./network.js";
 import { type Rope, rotate } from "./rope.js";
 
@@ -103,7 +103,7 @@ export function embedPatches(
 ): Value {
   const stored = net.weight(`${name}.weight`, shape);
   const kernel = shape.length === 5 ? net.op("ReduceSum", [stored, net.integers([2])]) : stored;
-  const product = net.op("MatMul", [patches, net.op("Transpose", [net.reshape(kernel, [shape[0], -1])])]);
+  const product = timesWeight(net, patches, net.reshape(kernel, [shape[0], -1]));
   return bias ? net.op("Add", [product, net.weight(`${name}.bias`, [shape[0]])]) : product;
 }
 

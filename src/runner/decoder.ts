@@ -1,8 +1,15 @@
+import { InputError } from "../errors.js";
 import { linear } from "../graph/layers.js";
-import { Cache, sizeOf } from "./cache.js";
+import type { Device } from "../graph/network.js";
+import { usableMemory } from "../memory.js";
+import { byteSize } from "../progress.js";
+import { type Cache, type Caches, sizeOf } from "./cache.js";
+import { openDeviceCaches } from "./device-cache.js";
 import { type Embedded, Embedder, type Sequence, textPlace } from "./embedder.js";
-import { type Device, type Engine, openEngine } from "./engine.js";
+import { type Engine, floatsOf, keepsOutputs, openEngine, type Outputs } from "./engine.js";
+import { HostCache } from "./host-cache.js";
 import type { Model } from "./model.js";
+import { deviceMemory, weightBytes } from "./room.js";
 
 /** A prompt is read in parts, which bounds the size of its attention scores. */
 const PROMPT_PART = 256;
@@ -20,50 +27,67 @@ export class Decoder {
     private readonly model: Model,
     private readonly engine: Engine,
     private readonly embedder: Embedder,
+    private readonly caches: Caches,
+    /** The bytes that the weights leave. */
+    private readonly spare: number,
   ) {
-    this.#cache = new Cache(engine.ports, engine.states);
+    this.#cache = caches.create();
   }
 
-  /** `blocks` are by default all of them. */
-  static async open(model: Model, device: Device, blocks?: readonly number[]): Promise<Decoder> {
+  static async open(
+    model: Model,
+    device: Device,
+    blocks = [...Array(model.architecture.blocks).keys()],
+  ): Promise<Decoder> {
     const { architecture, weights } = model;
+    const { vocabulary, hidden } = architecture;
+    const needed = weightBytes(model, blocks, false) + 4 * vocabulary * hidden;
+    const memory = Math.min(usableMemory(), await deviceMemory(device));
+    if (needed > memory) {
+      throw new InputError(
+        `${weights.name} needs ${byteSize(needed)} to generate, and there are ${byteSize(memory)}. ` +
+          "Serve it with vLLM or llama.cpp and give --endpoint. extract does run here, a block at a time.",
+      );
+    }
     const engine = await openEngine(weights, { device, attention: "cached" }, (net) => {
-      let x = net.input("embeddings", "float32", ["rows", "tokens", architecture.hidden]);
-      for (const index of blocks ?? Array(architecture.blocks).keys()) x = architecture.block(net, x, index);
       const last = net.fed("last", "int32", [1], ({ length }) => ({
         data: Int32Array.of(length - 1),
         dims: [1],
       }));
-      const normed = architecture.finalNorm(net, net.op("Gather", [x, last], { axis: 1 }));
+      let x = net.input("embeddings", "float32", ["rows", "tokens", hidden]);
+      for (const index of blocks.slice(0, -1)) x = architecture.block(net, x, index);
+      x = architecture.block(net, x, blocks[blocks.length - 1], (all) =>
+        net.op("Gather", [all, last], { axis: 1 }),
+      );
       net.output(
         "logits",
-        linear(net, normed, "lm_head", [architecture.vocabulary, architecture.hidden], false),
+        linear(net, architecture.finalNorm(net, x), "lm_head", [vocabulary, hidden], false),
       );
     });
-    return new Decoder(
-      model,
-      engine,
-      new Embedder(model, { device, attention: device === "cpu" ? "fused" : "plain" }),
-    );
+    const caches = keepsOutputs(device)
+      ? await openDeviceCaches(engine, device)
+      : { create: () => new HostCache(engine.ports, engine.states) };
+    const embedder = new Embedder(model, { device, attention: device === "cpu" ? "fused" : "plain" });
+    return new Decoder(model, engine, embedder, caches, memory - needed);
   }
 
-  /** The memory that a row of so many tokens takes. */
-  bytesOfRow(tokens: number): number {
+  /** How many rows of so many tokens there is memory for. A cache is at times there thrice while it is laid out anew. */
+  rowsThatFit(tokens: number): number {
     const { ports, states } = this.engine;
     const shapes = [
       ...ports.map(({ heads, headSize }) => [tokens, heads, headSize]),
       ...states.map(({ shape }) => shape),
     ];
-    return shapes.reduce((sum, shape) => sum + 4 * sizeOf(shape), 0);
+    return Math.floor(this.spare / 4 / shapes.reduce((sum, shape) => sum + 4 * sizeOf(shape), 0));
   }
 
   /** Reads a prompt into a new last row, and returns the logits of its next token. `room` is the most rows to expect. */
   async admit(prompt: Sequence, room: number): Promise<Float32Array> {
     const { hidden } = this.model.architecture;
     const { embeddings, places, additions } = await this.embedder.embed(prompt);
-    const own = new Cache(this.engine.ports, this.engine.states);
+    const own = this.caches.create();
     own.resize(1, 1);
-    own.push();
+    await own.push();
     let logits: Float32Array = new Float32Array();
     for (let start = 0; start < places.length; start += PROMPT_PART) {
       const end = Math.min(start + PROMPT_PART, places.length);
@@ -74,12 +98,13 @@ export class Decoder {
         additions: additions.map(part),
       });
       own.resize(1, end);
-      own.append(outputs, end - start);
-      logits = outputs.logits;
+      await own.append(outputs, end - start);
+      logits = floatsOf(outputs.logits);
     }
     const { lengths, capacity } = this.#cache;
     this.#cache.resize(Math.max(room, lengths.length + 1), Math.max(capacity, capacityFor(places.length)));
-    this.#cache.push(own);
+    await this.#cache.push(own);
+    own.dispose?.();
     this.#positions.push(Math.max(...places[places.length - 1]) + 1);
     return logits;
   }
@@ -95,9 +120,9 @@ export class Decoder {
       places,
       additions: [],
     });
-    cache.append(outputs, 1);
-    const vocabulary = outputs.logits.length / ids.length;
-    return ids.map((_, row) => outputs.logits.subarray(row * vocabulary, (row + 1) * vocabulary));
+    await cache.append(outputs, 1);
+    const vocabulary = outputs.logits.size / ids.length;
+    return ids.map((_, row) => floatsOf(outputs.logits).subarray(row * vocabulary, (row + 1) * vocabulary));
   }
 
   /** The last row takes its place. */
@@ -107,17 +132,20 @@ export class Decoder {
   }
 
   async release(): Promise<void> {
+    this.#cache.dispose?.();
+    await this.caches.release?.();
     await this.embedder.release();
     await this.engine.release();
   }
 
-  #run(
-    { lengths: starts, capacity, inputs }: Cache,
-    { embeddings: data, places, additions }: Embedded,
-  ): Promise<Record<string, Float32Array>> {
+  async #run(cache: Cache, { embeddings: data, places, additions }: Embedded): Promise<Outputs> {
+    const { lengths: starts, capacity } = cache;
     const length = places.length / starts.length;
     const embeddings = { data, dims: [starts.length, length, this.model.architecture.hidden] };
-    return this.engine.run({ length, starts, capacity, places, additions }, { ...inputs, embeddings });
+    return this.engine.run(
+      { length, starts, capacity, places, additions },
+      { ...(await cache.inputs()), embeddings },
+    );
   }
 }
 

@@ -1,18 +1,18 @@
 import { InputError, messageOf } from "../errors.js";
 import { Graph } from "../graph/builder.js";
-import { loadRuntime } from "../graph/runtime.js";
+import type { Backend, Device } from "../graph/network.js";
 import type { Progress } from "../progress.js";
-import type { Backend, Device } from "./engine.js";
-import { type Proof, TOLERANCE } from "./proof.js";
+import { loadGraph } from "./engine.js";
+import { type Proof, toleranceOf } from "./proof.js";
 import { mayHaveGpu, usesSoftwareVulkan } from "./vulkan.js";
 
 export const DEVICE_CHOICES = ["auto", "cpu", "webgpu", "cuda"] as const;
 export type DeviceChoice = (typeof DEVICE_CHOICES)[number];
 
-type Gpu = Exclude<Device, "cpu">;
+export type Gpu = Exclude<Device, "cpu">;
 
 const ADVICE: Record<Gpu, string> = {
-  cuda: "It needs an NVIDIA card, CUDA, cuDNN and ONNX Runtime's CUDA provider; see docs/models.md.",
+  cuda: 'It needs an NVIDIA card, CUDA, cuDNN and ONNX Runtime\'s CUDA provider; "stepscope doctor" says how to get it.',
   webgpu: "It needs a GPU with a Vulkan, Metal or D3D12 driver.",
 };
 
@@ -45,39 +45,37 @@ export async function chooseBackend(
     progress.note(`Passing over ${device}: it ${fault}`);
   }
   progress.note(`Device: cpu${choice === "auto" ? " (no usable GPU)" : ""}.`);
-  return { device: "cpu", attention: proof.kinds("cpu")[0] };
+  return proof.backends("cpu")[0];
 }
 
-/** The fastest kind of attention with which a device passes the proof, if any. */
+/** The fastest way in which a device passes the proof, if any. */
 export async function provenBackend(
   device: Gpu,
   name: string,
   proof: Proof,
   progress: Progress,
 ): Promise<Backend | undefined> {
-  for (const attention of proof.kinds(device)) {
-    const backend = { device, attention };
+  for (const backend of proof.backends(device)) {
+    const way = `${backend.attention} attention${backend.half ? " and float16 products" : ""}`;
     const outcome = await proof.attempt(backend);
     const summary =
       typeof outcome === "number" ? `differs from the CPU by ${outcome.toExponential(1)}` : outcome;
-    if (typeof outcome === "number" && outcome <= TOLERANCE) {
-      progress.note(`Device: ${name}, with ${attention} attention, which ${summary}.`);
+    if (typeof outcome === "number" && outcome <= toleranceOf(backend)) {
+      progress.note(`Device: ${name}, with ${way}, which ${summary}.`);
       return backend;
     }
-    progress.note(`On ${device}, ${attention} attention ${summary}, so it is not used.`);
+    progress.note(`On ${device}, the run with ${way} ${summary}, so that is not used.`);
   }
   return undefined;
 }
 
-type Detection = { kind: "hardware" | "software" } | { kind: "missing"; reason: string };
+export type Detection = { kind: "hardware" | "software" } | { kind: "missing"; reason: string };
 
-async function detect(device: Gpu): Promise<Detection> {
+export async function detect(device: Gpu): Promise<Detection> {
   const graph = new Graph();
   graph.output("y", graph.op("Relu", [graph.input("x", "float32", [1])]));
-  const runtime = await loadRuntime();
   try {
-    const options = { executionProviders: [device], logSeverityLevel: 4 as const };
-    const session = await runtime.InferenceSession.create(graph.encode(), options);
+    const session = await loadGraph(graph, device);
     const software = device === "webgpu" && usesSoftwareVulkan();
     await session.release();
     return { kind: software ? "software" : "hardware" };

@@ -1,8 +1,8 @@
 import type { Vision } from "../architectures/architecture.js";
-import type { Place } from "../graph/network.js";
+import type { Backend, Place } from "../graph/network.js";
 import { readPicture } from "../vision/picture.js";
 import { type Colours, type Layout, patchesOf } from "../vision/processor.js";
-import { type Backend, type Engine, openEngine } from "./engine.js";
+import { type Engine, floatsOf, openEngine, type Outputs } from "./engine.js";
 import type { Model } from "./model.js";
 
 /** An image file, and how the model takes it in. */
@@ -77,8 +77,11 @@ export class Embedder {
     return { embeddings: layers[0], places, additions: layers.slice(1) };
   }
 
+  /** Frees the tower, which a later image loads again. */
   async release(): Promise<void> {
-    await (await this.#tower?.catch(() => undefined))?.release();
+    const tower = this.#tower;
+    this.#tower = undefined;
+    await (await tower?.catch(() => undefined))?.release();
   }
 
   /** For each of the tower's outputs, [tokens, hidden]. */
@@ -93,14 +96,14 @@ export class Embedder {
       for (const [depth, features] of outputs.entries()) net.output(`features_${depth}`, features);
     }));
 
-    const views: Record<string, Float32Array>[] = [];
+    const views: Outputs[] = [];
     for (const view of layout.views(await readPicture(path))) {
       const { data, places } = patchesOf(view, vision.patch, vision.merge, colours);
       const pass = { length: places.length, starts: [0], capacity: 0, places, additions: [] };
       views.push(await tower.run(pass, { patches: { data, dims: [1, places.length, width] } }));
     }
 
-    const perView = views[0].features_0.length / hidden;
+    const perView = views[0].features_0.size / hidden;
     const order = layout.order ?? [...Array(views.length * perView).keys()];
     const separator =
       vision.separator === undefined
@@ -113,7 +116,10 @@ export class Embedder {
         features.set(
           index < 0
             ? separator
-            : views[Math.floor(index / perView)][`features_${depth}`].subarray(start, start + hidden),
+            : floatsOf(views[Math.floor(index / perView)][`features_${depth}`]).subarray(
+                start,
+                start + hidden,
+              ),
           token * hidden,
         );
       }

@@ -19,19 +19,31 @@ export async function loadModel(
   return assembleModel(architecture, await Weights.open(source, architecture.tiedHead, changes));
 }
 
+/** The number of values in each tensor that `build` asks for, by name. Nothing is loaded. */
+export function tensorsOf(weights: Weights, build: (net: Network) => void): Map<string, number> {
+  const sizes = new Map<string, number>();
+  build(
+    new Network({ device: "cpu", attention: "plain" }, (name, shape, transposed) => {
+      sizes.set(
+        name,
+        shape.reduce((a, b) => a * b, 1),
+      );
+      return weights.parameter(name, shape, transposed);
+    }),
+  );
+  return sizes;
+}
+
 /** Pairs an architecture with weights, having checked that every tensor is there, fits, and is used. */
 export function assembleModel(architecture: Architecture, weights: Weights): Model {
   const { vision } = architecture;
-  const used = new Set<string>();
-  const net = new Network("plain", (name, shape, transposed) => {
-    used.add(name);
-    return weights.parameter(name, shape, transposed);
-  });
   architecture.embed(weights, [], []);
-  for (let index = 0; index < architecture.blocks; index++) architecture.block(net, "x", index);
-  architecture.finalNorm(net, "x");
-  vision?.encode(net, "x");
-  if (vision?.separator !== undefined) net.weight(vision.separator, [architecture.hidden]);
+  const used = tensorsOf(weights, (net) => {
+    for (let index = 0; index < architecture.blocks; index++) architecture.block(net, "x", index);
+    architecture.finalNorm(net, "x");
+    vision?.encode(net, "x");
+    if (vision?.separator !== undefined) net.weight(vision.separator, [architecture.hidden]);
+  });
 
   const unused = weights.names.find(
     (name) => (architecture.blockTensors.test(name) || vision?.tensors.test(name)) && !used.has(name),

@@ -1,14 +1,18 @@
 import { InputError, messageOf } from "../errors.js";
 import { findNonFinite } from "../formats/binary.js";
-import type { AttentionKind } from "../graph/network.js";
+import type { AttentionKind, Backend, Device } from "../graph/network.js";
 import { Decoder } from "./decoder.js";
 import type { Sequence } from "./embedder.js";
-import type { Backend, Device } from "./engine.js";
 import type { Model } from "./model.js";
-import { openSession, type Taps } from "./session.js";
+import { openSession } from "./session.js";
 
-/** Half of the 1e-4 that is promised at every layer, since a proof runs only two blocks. */
-export const TOLERANCE = 5e-5;
+/**
+ * Half of what is allowed at any layer, since a proof runs only two blocks: 1e-4 in float32, and in float16 the 1e-2
+ * by which transformers' bfloat16 is off on average.
+ */
+export function toleranceOf({ half }: Backend): number {
+  return half ? 5e-3 : 5e-5;
+}
 
 /**
  * GPU kernels have returned wrong numbers without an error, and only at some lengths. So a device runs the
@@ -16,35 +20,34 @@ export const TOLERANCE = 5e-5;
  * and its whole vision tower on their images.
  */
 export interface Proof {
-  /** The kinds of attention to try on a device, fastest first. */
-  kinds(device: Device): AttentionKind[];
+  /** The ways to try on a device, fastest first. */
+  backends(device: Device): Backend[];
   /** A backend's worst relative error against the CPU, or how it failed. */
   attempt(backend: Backend): Promise<number | string>;
 }
 
 type Sequences = readonly Sequence[];
 
-export function extractionProof(model: Model, sequences: Sequences): Proof {
-  const { architecture } = model;
-  const taps: Taps = (net, embeddings) => {
-    const first = architecture.block(net, embeddings, 0);
-    const last = architecture.block(net, first, architecture.blocks - 1);
-    return [first, last, architecture.finalNorm(net, last)];
-  };
-  // CUDA's fused kernel takes only 16-bit types, so in float32 it would fall back to the CPU.
-  const kinds = (device: Device): AttentionKind[] => (device === "cuda" ? ["plain"] : ["fused", "plain"]);
-  return againstCpu(model, kinds, async (backend) => {
+/** Where `fast`, a GPU tries float16 first. */
+export function extractionProof(model: Model, sequences: Sequences, fast = false): Proof {
+  const { blocks, hidden } = model.architecture;
+  const taps = { blocks: [0, blocks - 1], depths: [1, 2], normed: true };
+  function backends(device: Device): Backend[] {
+    const kinds: AttentionKind[] = ["fused", "plain"];
+    // CUDA's fused kernel takes only 16-bit types, so in float32 it would fall back to the CPU.
+    const exact = kinds.slice(device === "cuda" ? 1 : 0).map((attention) => ({ device, attention }));
+    return fast && device !== "cpu"
+      ? [...kinds.map((attention) => ({ device, attention, half: true })), ...exact]
+      : exact;
+  }
+  return againstCpu(model, backends, async (backend) => {
     const session = await openSession(model, taps, backend);
     try {
-      const states: Float32Array[] = [];
-      for (const trial of trials(sequences))
-        states.push(
-          ...(await session.run(
-            trial,
-            trial.ids.map((_, token) => [token]),
-          )),
-        );
-      return { width: architecture.hidden, arrays: states };
+      const runs = trials(sequences).map((sequence) => ({
+        sequence,
+        rows: sequence.ids.map((_, token) => [token]),
+      }));
+      return { width: hidden, arrays: (await session.run(runs)).flat() };
     } finally {
       await session.release();
     }
@@ -55,7 +58,7 @@ export function extractionProof(model: Model, sequences: Sequences): Proof {
 export function decodingProof(model: Model, prompts: Sequences): Proof {
   return againstCpu(
     model,
-    () => ["cached"],
+    (device) => [{ device, attention: "cached" }],
     async ({ device }) => {
       const decoder = await Decoder.open(model, device, [0, model.architecture.blocks - 1]);
       try {
@@ -85,12 +88,12 @@ function trials(sequences: Sequences): Sequences {
 
 function againstCpu(
   model: Model,
-  kinds: Proof["kinds"],
+  backends: Proof["backends"],
   compute: (backend: Backend) => Promise<{ width: number; arrays: Float32Array[] }>,
 ): Proof {
   let reference: Float32Array[] | undefined;
   async function attempt(backend: Backend): Promise<number | string> {
-    const expected = (reference ??= (await compute({ device: "cpu", attention: kinds("cpu")[0] })).arrays);
+    const expected = (reference ??= (await compute(backends("cpu")[0])).arrays);
     if (expected.some((array) => findNonFinite(array) >= 0)) {
       throw new InputError(
         `${model.weights.name} gives non-finite states on the CPU. Its weights may hold NaN.`,
@@ -103,7 +106,7 @@ function againstCpu(
       return `failed (${messageOf(error).trim()})`;
     }
   }
-  return { kinds, attempt };
+  return { backends, attempt };
 }
 
 /** max ‖a − e‖ / ‖e‖ over rows, or NaN. Row by row, since the first token's huge norm would hide all others. */

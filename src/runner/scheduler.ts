@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
-import { usableMemory } from "../memory.js";
 import type { Random } from "../numerics/random.js";
 import type { Decoder } from "./decoder.js";
 import type { Sequence } from "./embedder.js";
@@ -74,13 +73,12 @@ export class Scheduler {
     return this.#waiting.length > 0 && this.#active.length < this.#room();
   }
 
-  /** The most rows: no more than would fit in a quarter of the memory, were each to run to its limit. */
+  /** The most rows: no more than would fit, were each to run to its limit. */
   #room(): number {
     const longest = Math.max(
       ...[...this.#active, this.#waiting[0]].map(({ job }) => job.prompt.ids.length + job.limit),
     );
-    const fitting = Math.floor(usableMemory() / 4 / this.decoder.bytesOfRow(longest));
-    return Math.max(1, Math.min(this.batchSize, fitting));
+    return Math.max(1, Math.min(this.batchSize, this.decoder.rowsThatFit(longest)));
   }
 
   async #admit(): Promise<void> {

@@ -1,62 +1,120 @@
 import type { Value } from "../graph/builder.js";
-import type { Network } from "../graph/network.js";
-import { Embedder, type Sequence } from "./embedder.js";
-import { type Backend, openEngine } from "./engine.js";
+import type { Backend } from "../graph/network.js";
+import { type Embedded, Embedder, type Sequence } from "./embedder.js";
+import { type Engine, floatsOf, openEngine } from "./engine.js";
 import type { Model } from "./model.js";
 
-/** Builds a graph on the embeddings, and returns the states to keep, each [1, tokens, hidden]. */
-export type Taps = (net: Network, embeddings: Value) => Value[];
+/** Which blocks to run, in order, and which states to keep. */
+export interface Taps {
+  blocks: readonly number[];
+  /** Each counts the blocks that come before it, so 0 is the embedding. They ascend to the last block. */
+  depths: readonly number[];
+  /** Whether the deepest has the final norm applied. */
+  normed: boolean;
+}
 
-/** Takes states from one whole sequence at a time. */
+/** One sequence's pass through the model. A row is the mean of the states at its positions; all rows have equally many. */
+export interface Run {
+  sequence: Sequence;
+  rows: readonly (readonly number[])[];
+}
+
+/** Takes states from whole sequences. */
 export interface Session {
-  /** For each tap, [rows, hidden]. A row is the mean of the states at its positions; all rows have equally many. */
-  run(sequence: Sequence, rows: readonly (readonly number[])[]): Promise<Float32Array[]>;
+  /** For each run and tap, [rows, hidden]. `advance` counts the tokens' worth of work that is done. */
+  run(runs: readonly Run[], advance?: (tokens: number) => void): Promise<Float32Array[][]>;
   release(): Promise<void>;
 }
 
-/** The blocks up to the deepest of `layers`, which ascend. Layer 0 is the embedding. */
+/** The blocks up to the deepest of `layers`, which ascend. */
 export function layerTaps({ architecture }: Model, layers: readonly number[], finalNorm: boolean): Taps {
-  return (net, embeddings) => {
-    const states = [embeddings];
-    for (let index = 0; index < Math.max(...layers); index++) {
-      states.push(architecture.block(net, states[index], index));
-    }
-    return layers.map((layer) =>
-      finalNorm && layer === architecture.blocks ? architecture.finalNorm(net, states[layer]) : states[layer],
-    );
+  const deepest = Math.max(...layers);
+  return {
+    blocks: [...Array(deepest).keys()],
+    depths: layers,
+    normed: finalNorm && deepest === architecture.blocks,
   };
 }
 
-export async function openSession(model: Model, taps: Taps, backend: Backend): Promise<Session> {
+/** A `streamed` session holds one block's weights at a time, and takes all the runs of a call through each in turn. */
+export async function openSession(
+  model: Model,
+  taps: Taps,
+  backend: Backend,
+  streamed = false,
+): Promise<Session> {
   const { hidden } = model.architecture;
-  const outputs: string[] = [];
-  const engine = await openEngine(model.weights, backend, (net) => {
-    const wanted = net.input("wanted", "int32", ["wanted", "pooled"]);
-    for (const [index, states] of taps(
-      net,
-      net.input("embeddings", "float32", ["rows", "tokens", hidden]),
-    ).entries()) {
-      const chosen = net.op("Gather", [states, wanted], { axis: 1 });
-      outputs.push(`tap_${index}`);
-      net.output(`tap_${index}`, net.op("ReduceMean", [chosen, net.integers([2])]));
-    }
-  });
+  const count = streamed ? Math.max(taps.blocks.length, 1) : 1;
+  const resident = count === 1 ? await openStage(model, taps, backend, [0, taps.blocks.length]) : undefined;
   const embedder = new Embedder(model, backend);
   return {
-    async run({ ids, images }, rows) {
-      const wanted = { data: Int32Array.from(rows.flat()), dims: [rows.length, rows[0].length] };
-      // Attention is causal, so tokens after the last wanted one change nothing.
-      const length = wanted.data.reduce((a, b) => Math.max(a, b)) + 1;
-      const { embeddings: data, ...embedded } = await embedder.embed({ ids: ids.slice(0, length), images });
-      const results = await engine.run(
-        { length, starts: [0], capacity: 0, ...embedded },
-        { wanted, embeddings: { data, dims: [1, length, hidden] } },
-      );
-      return outputs.map((name) => results[name]);
+    async run(runs, advance) {
+      const states = runs.map((): Float32Array[] => []);
+      const underWay: (Embedded | undefined)[] = [];
+      for (let stage = 0; stage < count; stage++) {
+        const engine = resident ?? (await openStage(model, taps, backend, [stage, stage + 1]));
+        try {
+          for (const [index, { sequence, rows }] of runs.entries()) {
+            const embedded = underWay[index] ?? (await embedder.embed(sequence));
+            const { embeddings: data, places, additions } = embedded;
+            const { length } = places;
+            const outputs = await engine.run(
+              { length, starts: [0], capacity: 0, places, additions },
+              {
+                wanted: { data: Int32Array.from(rows.flat()), dims: [rows.length, rows[0].length] },
+                stream: { data, dims: [1, length, hidden] },
+              },
+            );
+            for (const depth of taps.depths)
+              if (tapName(depth) in outputs) states[index].push(floatsOf(outputs[tapName(depth)]));
+            if (stage < count - 1) {
+              data.set(floatsOf(outputs.onward));
+              underWay[index] = embedded;
+            }
+            advance?.(Math.floor((length * (stage + 1)) / count) - Math.floor((length * stage) / count));
+          }
+        } finally {
+          if (!resident) await Promise.all([engine.release(), embedder.release()]);
+        }
+      }
+      return states;
     },
     async release() {
       await embedder.release();
-      await engine.release();
+      await resident?.release();
     },
   };
+}
+
+function tapName(depth: number): string {
+  return `tap_${depth}`;
+}
+
+/** The graph from one depth to another. Short of the last, it hands the whole residual stream on. */
+function openStage(
+  { architecture, weights }: Model,
+  taps: Taps,
+  backend: Backend,
+  [from, to]: [number, number],
+): Promise<Engine> {
+  return openEngine(weights, backend, (net) => {
+    const wanted = net.input("wanted", "int32", ["wanted", "pooled"]);
+    const keep = (all: Value): Value => net.op("Gather", [all, wanted], { axis: 1 });
+    const tap = (depth: number, kept: Value): void => {
+      net.output(tapName(depth), net.op("ReduceMean", [kept, net.integers([2])]));
+    };
+    let x = net.input("stream", "float32", ["rows", "tokens", architecture.hidden]);
+    if (from === 0 && taps.depths.includes(0)) tap(0, keep(x));
+    for (let depth = from + 1; depth <= to; depth++) {
+      const block = taps.blocks[depth - 1];
+      if (depth === taps.blocks.length) {
+        const last = architecture.block(net, x, block, keep);
+        tap(depth, taps.normed ? architecture.finalNorm(net, last) : last);
+      } else {
+        x = architecture.block(net, x, block);
+        if (taps.depths.includes(depth)) tap(depth, keep(x));
+        if (depth === to) net.output("onward", x);
+      }
+    }
+  });
 }

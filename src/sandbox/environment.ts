@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { promisify } from "node:util";
+import { cacheFolder } from "../cache.js";
 import { InputError, messageOf } from "../errors.js";
 import { digestOfFile } from "../formats/digest.js";
 import { UNFINISHED } from "../formats/writing.js";
@@ -23,19 +23,13 @@ export interface Environment {
 /** Finds Python, and installs the pinned packages for it if this is their first use. */
 export async function openEnvironment(progress: Progress): Promise<Environment> {
   const python = await findPython();
-  const cache = cacheFolder();
+  const cache = join(cacheFolder(), "python");
   const packages = join(cache, `${python.tag}-${(await digestOfFile(REQUIREMENTS)).slice(0, 12)}`);
   if (!existsSync(packages)) {
     progress.note(`Installing NumPy, SciPy, SymPy and matplotlib, once, in ${packages}.`);
     await install(python, cache, packages);
   }
   return { python, packages };
-}
-
-function cacheFolder(): string {
-  const { STEPSCOPE_CACHE: own, XDG_CACHE_HOME: shared } = process.env;
-  if (own) return resolve(own, "python");
-  return shared ? resolve(shared, "stepscope/python") : join(homedir(), ".cache/stepscope/python");
 }
 
 /** Builds elsewhere and renames: a kill leaves nothing in use, and of two runs the first to finish wins. */

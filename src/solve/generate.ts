@@ -3,6 +3,7 @@ import { InputError } from "../errors.js";
 import { untilFault } from "../faults.js";
 import { validate } from "../formats/schema.js";
 import { counted, type Progress, silent } from "../progress.js";
+import { isDealtTo, parseShare } from "../share.js";
 import { tokenCounts } from "../traces/generation.js";
 import { readTraces } from "../traces/records.js";
 import { describeSkipped } from "../traces/skipped.js";
@@ -14,6 +15,7 @@ import { Journal, type Saved } from "./journal.js";
 import { openLocalModel } from "./local.js";
 import { type LanguageModel, Unanswerable } from "./model.js";
 import { type GenerateOptions, generateOptionsSchema, type GenerateSettings } from "./options.js";
+import { finishOutput, readSaved, sharePath } from "./shares.js";
 import { type Answer, answerOf, planTasks, recordOf, staleLabels, type Task } from "./tasks.js";
 
 export interface Generation {
@@ -43,17 +45,19 @@ export async function generate(options: GenerateOptions, progress: Progress = si
   if (stale.size > 0)
     progress.note(`Left out labels that describe the earlier responses: ${[...stale].join(", ")}.`);
 
-  const journal = new Journal(out);
-  const saved = await journal.read();
+  const share = parseShare(settings.shard);
+  const journal = new Journal(share.count > 1 ? sharePath(out, share) : out);
+  const saved = await readSaved(out);
   const known = await knownWork(saved, settings.reuse);
   const model =
     endpoint === undefined ? await openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
   try {
     const tasks = await planTasks(traces, model, settings);
     const answers = reusable(saved, tasks, model, settings);
-    const reused = answers.size;
-    const pending = tasks.filter(({ key }) => !answers.has(key));
-    if (reused > 0) progress.note(`Reusing ${reused} of ${counted(tasks.length, "answer")} for ${out}.`);
+    const own = tasks.filter((_, index) => isDealtTo(share, index));
+    const pending = own.filter(({ key }) => !answers.has(key));
+    const reused = own.length - pending.length;
+    if (reused > 0) progress.note(`Reusing ${reused} of ${counted(own.length, "answer")} for ${out}.`);
 
     // Before the first call, so that a machine that cannot run code costs nothing.
     const interpreter = pending.at(0)?.tool
@@ -64,22 +68,35 @@ export async function generate(options: GenerateOptions, progress: Progress = si
       if (answer.skipped === undefined) await journal.append(recordOf(task, answer, model, settings));
     }).finally(() => interpreter?.close());
 
-    const done = tasks.flatMap((task) =>
-      [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })),
-    );
+    const settled = (some: Task[]): { task: Task; answer: Answer }[] =>
+      some.flatMap((task) => [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })));
+    const lines = (some: Task[]): object[] =>
+      settled(some).map(({ task, answer }) => recordOf(task, answer, model, settings));
+    const done = settled(own);
     const unanswered = done.flatMap(({ task, answer: { skipped: reason } }) =>
       reason === undefined ? [] : [{ trace: task.trace.trace, reason }],
     );
     const skipped = [...blank, ...unanswered];
     if (unanswered.length === tasks.length)
       throw new InputError(`No problem in ${data} was answered. ${describeSkipped(skipped).join(" ")}`);
-    await journal.finish(done.map(({ task, answer }) => recordOf(task, answer, model, settings)));
+    if (share.count > 1) {
+      await journal.finish(lines(own));
+      const latest = await readSaved(out);
+      for (const [key, answer] of [...reusable(latest, tasks, model, settings), ...skippedIn(latest)])
+        if (!answers.has(key)) answers.set(key, answer);
+    }
+    const waiting = tasks.length - settled(tasks).length;
+    if (waiting === 0) await finishOutput(out, lines(tasks));
+    else
+      progress.note(
+        `This share is done. ${out} is written when the others' ${counted(waiting, "answer")} are in.`,
+      );
 
     const truncated = done.filter(({ answer }) => answer.truncated).length;
     for (const sentence of describeSkipped(skipped)) progress.note(sentence);
     if (truncated > 0)
       progress.note(
-        `The token limit cut off ${truncated} of ${counted(tasks.length, "answer")}, which are marked truncated.`,
+        `The token limit cut off ${truncated} of ${counted(own.length, "answer")}, which are marked truncated.`,
       );
     const calls = done.flatMap(({ answer }) => answer.generation.calls);
     const newCalls = new Set(calls.map(({ key }) => key).filter((key) => !known.calls.has(key))).size;
@@ -140,6 +157,13 @@ function reusable(
       generation.key,
       { response, truncated, generation },
     ]),
+  );
+}
+
+/** The tasks that a finished run could not answer, by key. */
+function skippedIn(saved: Saved[]): [string, Answer][] {
+  return saved.flatMap(({ skipped, generation }): [string, Answer][] =>
+    typeof skipped === "string" ? [[generation.key, { skipped, generation }]] : [],
   );
 }
 

@@ -18,7 +18,7 @@ type LocalSettings = CheckpointOptions & Pick<GenerateSettings, "device" | "batc
 
 /** A checkpoint that decodes in this process. */
 export async function openLocalModel(settings: LocalSettings, progress: Progress): Promise<LanguageModel> {
-  const { batchSize = 32 } = settings;
+  const { batchSize = 64 } = settings;
   const checkpoint = await openCheckpoint(settings, progress);
   const { source, config, tokenizer, template } = checkpoint;
   const architecture = architectureOf(config, source.name);

@@ -3,6 +3,7 @@ import { checkpointFields } from "../checkpoint/checkpoint.js";
 import { DEVICE_CHOICES } from "../runner/devices.js";
 import { sandboxOptionsSchema } from "../sandbox/options.js";
 import { isAmong, isFreeForm, METHODS } from "../traces/generation.js";
+import { shareSchema } from "../share.js";
 import { readOptionsSchema } from "../traces/records.js";
 import { canContinue, DEFINITIONS } from "./methods.js";
 
@@ -66,6 +67,8 @@ export const generateOptionsSchema = readOptionsSchema
     topP: z.number().positive().max(1).default(1),
     stop: z.array(z.string().min(1)).default([]),
     seed: z.int().default(0),
+    /** Answers only this share of the problems, such as "3/8". The last share to finish writes the output. */
+    shard: shareSchema.optional(),
 
     ...checkpointFields,
     /** Text that every answer begins with. */

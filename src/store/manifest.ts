@@ -18,7 +18,7 @@ const extractionSchema = z.object({
   code_steps: z.enum(["middle", "all"]),
   /** Whether the last block's layer has the final norm applied. */
   final_norm: z.boolean(),
-  precision: z.literal("exact"),
+  precision: z.enum(["exact", "fast"]),
   seed: z.int(),
 });
 

@@ -38,7 +38,7 @@ export async function openStore(path: string): Promise<OpenStore> {
   const missing = missingShards(store).length;
   if (missing > 0) {
     throw new InputError(
-      `The store ${path} is unfinished: it lacks ${missing} of ${shards.length} shards. Rerun the command that made it.`,
+      `The store ${path} is unfinished: it lacks ${missing} of ${shards.length} shards. Rerun the command that made it, or wait for its other shares.`,
     );
   }
   const devices = new Set([...shards.keys()].map((shard) => openShard(store, shard).metadata.device));

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { codeOf, InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { encodeSafetensors } from "../formats/safetensors.js";
@@ -26,13 +27,25 @@ export async function checkResumable({ path, manifest }: Store): Promise<void> {
     if (visible === undefined) return;
     throw new InputError(`${path} is not a store and not empty (it holds ${visible}). Choose another --out.`);
   }
-  const [before, now] = [await readManifest(join(path, MANIFEST_FILE)), manifest].map(identity);
+  const [before, now] = [await readSettled(join(path, MANIFEST_FILE)), manifest].map(identity);
   const differences = Object.keys({ ...before, ...now }).filter((part) => before[part] !== now[part]);
   if (differences.length > 0) {
     throw new InputError(
       `The store ${path} was made with other ${differences.join(", ")}, and states must not be mixed. ` +
         "Choose another --out, or delete that folder to start again.",
     );
+  }
+}
+
+/** The first manifest is written in place, to be the only one. A share that starts alongside may find it half written. */
+async function readSettled(path: string): Promise<Manifest> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await readManifest(path);
+    } catch (error) {
+      if (tries === 10) throw error;
+      await setTimeout(200);
+    }
   }
 }
 

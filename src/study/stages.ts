@@ -19,6 +19,7 @@ export interface Study {
   evaluation: EvaluateSettings | undefined;
   extractions: ExtractSettings[];
   analysis: AnalyzeSettings;
+  slurm: StudyFile["slurm"];
 }
 
 /** A file of records, and how to read it. */
@@ -139,6 +140,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
     },
     extractions,
     analysis: { ...analysis, probes: analysis.probes.map(beside) },
+    slurm: study.slurm,
   };
 }
 

@@ -31,6 +31,16 @@ const studySchema = readOptionsSchema.extend({
     .array(z.looseObject({ name, store: z.string().optional(), tracesOf: name.optional(), generate: stage }))
     .min(1),
   analyze: section,
+  /** For `run --slurm`. */
+  slurm: z
+    .strictObject({
+      /** How many tasks generate, and how many extract. */
+      shards: z.int().positive().max(1000).default(8),
+      /** Arguments for sbatch: for every job, and after those for the tasks that run a model. */
+      options: z.array(z.string().startsWith("-")).default([]),
+      shardOptions: z.array(z.string().startsWith("-")).default([]),
+    })
+    .prefault({}),
 });
 
 export type StudyFile = z.output<typeof studySchema>;
@@ -57,6 +67,11 @@ function checkStudy(
     ["out", "stores", "names", ...(execute ? ["executed"] : [])],
     [...stages, extract, analyze, ...checkpoints],
     "is set by the study itself, under the `out` at the top of the file",
+  );
+  refuse(
+    ["shard"],
+    [...stages, extract, ...checkpoints],
+    "is an option of the command: run --only STAGE --shard 3/8",
   );
   refuse(["executed"], stages, "belongs to extract or to a checkpoint, unless the study has execute");
   refuse(

@@ -1,9 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { cacheFolder } from "../cache.js";
 import { InputError } from "../errors.js";
 import { isList, isObject, quote } from "./row.js";
 import { structureIn } from "./structure.js";
@@ -66,7 +66,7 @@ async function locate(source: string, root: string): Promise<Image> {
 async function unpack(source: string): Promise<Image> {
   const bytes = bytesOf(source);
   const identity = digest(bytes);
-  const folder = resolve(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stepscope", "images");
+  const folder = join(cacheFolder(), "images");
   const path = join(folder, identity);
   if (!existsSync(path)) {
     await mkdir(folder, { recursive: true });

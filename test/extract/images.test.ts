@@ -172,7 +172,12 @@ test("extract reads what generate wrote with the same ids and images, and withou
     rows.flatMap(({ step }, row) =>
       step === 1 ? [...readLayer(store, 3).data.subarray(row * 32, (row + 1) * 32)] : [],
     );
-  expect(atFirstStep(first)).toEqual(atFirstStep(await read(WITH_PICTURES)));
+  // The two passes differ in length, and so in rounding.
+  const [recorded, fresh] = [first, await read(WITH_PICTURES)].map((store) =>
+    Float32Array.from(atFirstStep(store)),
+  );
+  expect(recorded.length).toBe(fresh.length);
+  expect(worstRowError(recorded, fresh, 32)).toBeLessThan(1e-5);
 
   expect(second.traces[2].prompt).not.toContain("image_pad");
   expect(second.manifest.notes.join()).toContain("written without the images");

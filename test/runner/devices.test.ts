@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { silent } from "../../src/progress.js";
 import { provenBackend } from "../../src/runner/devices.js";
 import { extractionProof, worstRowError } from "../../src/runner/proof.js";
-import type { Backend } from "../../src/runner/engine.js";
+import type { Backend } from "../../src/graph/network.js";
 import { fixture } from "../support/files.js";
 import { openModel } from "../support/parity.js";
 
@@ -16,6 +16,16 @@ test.each([
   const attempt = async ({ attention }: Backend) => (attention === "fused" ? fused : plain);
   const proof = { ...extractionProof(await openModel(fixture("checkpoints/llama")), []), attempt };
   expect((await provenBackend("webgpu", "webgpu", proof, silent))?.attention).toBe(expected);
+});
+
+test.each([
+  ["cuda", true, 4e-3, { attention: "fused", half: true }],
+  ["cuda", true, 6e-3, { attention: "plain" }],
+  ["cuda", false, 1e-6, { attention: "plain" }],
+] as const)("%s, with fast %s and float16 at %s, takes %j", async (device, fast, error, expected) => {
+  const attempt = async ({ half }: Backend) => (half ? error : 1e-6);
+  const proof = { ...extractionProof(await openModel(fixture("checkpoints/llama")), [], fast), attempt };
+  expect(await provenBackend(device, device, proof, silent)).toEqual({ device, ...expected });
 });
 
 test("the proof measures a backend against the CPU's fused kernel", async () => {

@@ -25,6 +25,13 @@ describe.each(FOLDERS)("%s", (name) => {
       expect(error).toBeLessThan(1e-4);
     },
   );
+
+  test("gives them a block at a time", async () => {
+    const expected = fixture(`${name}/expected.safetensors`);
+    expect(await errorAgainstTransformers(await openModel(fixture(name)), expected, CPU, true)).toBeLessThan(
+      1e-4,
+    );
+  });
 });
 
 test.each([

@@ -9,7 +9,7 @@ import { silent } from "../../src/progress.js";
 import { loadModel } from "../../src/runner/model.js";
 import { openPrompter } from "../../src/runner/prompter.js";
 import { worstRowError } from "../../src/runner/proof.js";
-import type { Backend } from "../../src/runner/engine.js";
+import type { Backend } from "../../src/graph/network.js";
 import { layerTaps, openSession } from "../../src/runner/session.js";
 import { readTraces } from "../../src/traces/records.js";
 import { fixture } from "./files.js";
@@ -64,19 +64,36 @@ export async function readSequences({ checkpoint, architecture, options }: Opene
 }
 
 /** Expects transformers' token ids, and returns the worst relative error of any one state at any layer. */
-export async function errorAgainstTransformers(model: Opened, expectedPath: string, backend: Backend) {
+export async function errorAgainstTransformers(
+  model: Opened,
+  expectedPath: string,
+  backend: Backend,
+  streamed = false,
+) {
   const { blocks, hidden } = model.architecture;
-  const session = await openSession(model, layerTaps(model, [...Array(blocks + 1).keys()], true), backend);
-  const errors = [];
-  for (const {
-    sequence,
-    expected: { ids, positions, layers },
-  } of await readSequences(model, expectedPath)) {
-    expect(sequence.ids).toEqual(ids);
-    const actual = await session.run(
+  const session = await openSession(
+    model,
+    layerTaps(model, [...Array(blocks + 1).keys()], true),
+    backend,
+    streamed,
+  );
+  const cases = await readSequences(model, expectedPath);
+  const results = await session.run(
+    cases.map(({ sequence, expected }) => ({
       sequence,
-      positions.map((position) => [position]),
-    );
+      rows: expected.positions.map((position) => [position]),
+    })),
+  );
+  const errors = [];
+  for (const [
+    index,
+    {
+      sequence,
+      expected: { ids, layers },
+    },
+  ] of cases.entries()) {
+    expect(sequence.ids).toEqual(ids);
+    const actual = results[index];
     expect(actual.map(({ length }) => length)).toEqual(layers.map(({ length }) => length));
     errors.push(...layers.map((expected, layer) => worstRowError(actual[layer], expected, hidden)));
   }

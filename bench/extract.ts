@@ -1,0 +1,49 @@
+import { extract } from "../src/index.js";
+import { counted } from "../src/progress.js";
+import { writeTraces } from "./inputs.js";
+import { at, loopOf, peer, report, stepscope, type Subject } from "./timing.js";
+
+interface Peer {
+  tokens: number;
+  sameIds: boolean;
+  /** Seconds with the model loaded, and the mean and worst relative distance of Stepscope's states from its own. */
+  scripts: Record<"usual" | "tuned" | "bf16", { loop: number; mean: number; worst: number }>;
+}
+
+export async function timeExtraction(
+  { model, title, device }: Subject,
+  count: number,
+  tokens: number,
+): Promise<void> {
+  const name = at(`${title}-${tokens}`);
+  const data = `${name}.jsonl`;
+  await writeTraces(data, model, count, tokens);
+  const loopAt = (precision: "exact" | "fast"): Promise<number> =>
+    loopOf((progress) => extract({ model, data, out: `${name}-${precision}`, device, precision }, progress));
+  // First, so that it pays for the download and warms the file cache for both sides.
+  const exact = await loopAt("exact");
+  // On the CPU the two are the same computation.
+  const fast = device === "cpu" ? exact : await loopAt("fast");
+  const command = stepscope("extract", "--model", model, "--data", data, "--out", name, "--device", device);
+  stepscope("export", name, "--out", `${name}-export`);
+
+  const theirs = peer<Peer>("peer_extract.py", model, data, `${name}-export`, device);
+  const { usual, tuned, bf16 } = theirs.scripts;
+  if (!theirs.sameIds || !(usual.worst < 1e-4))
+    throw new Error(`The two sides disagree: ${JSON.stringify(theirs)}`);
+  const work = `extract, ${title}, ${counted(count, "trace")} of ${Math.round(theirs.tokens / count)} tokens`;
+  report(
+    `${work}: command`,
+    command,
+    theirs.seconds,
+    `same ids; worst state off by ${usual.worst.toExponential(0)}`,
+  );
+  report("… loaded, against the usual script", exact, usual.loop);
+  report("… against a tuned script", exact, tuned.loop);
+  report(
+    "… `fast`, against that in bf16",
+    fast,
+    bf16.loop,
+    `bf16 is off by ${bf16.mean.toExponential(0)} on average`,
+  );
+}

@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { readProbe } from "../analysis/probe-definitions.js";
+import { architectureOf } from "../architectures/families.js";
+import { type CheckpointOptions, openCheckpoint } from "../checkpoint/checkpoint.js";
+import { InputError } from "../errors.js";
+import { layOutStore } from "../extract/lay-out.js";
+import { digestOf } from "../formats/digest.js";
+import { activeJobs, type SlurmJob, submitChain } from "../machine/slurm.js";
+import { packagePath } from "../package.js";
+import { type Progress, silent } from "../progress.js";
+import { loadModel } from "../runner/model.js";
+import { openEnvironment } from "../sandbox/environment.js";
+import { RESULTS_FILE } from "../sandbox/results.js";
+import { isDealtTo, type Share } from "../share.js";
+import { sharePath } from "../solve/shares.js";
+import { missingShards } from "../store/layout.js";
+import type { RunOptions } from "./run.js";
+import { readStudy, type Study } from "./stages.js";
+
+export interface Submission {
+  /** In the order in which they run. */
+  jobs: { id: string; title: string; shares?: readonly number[] }[];
+  /** The folder of their logs. */
+  logs: string;
+}
+
+/** Submits what a study still lacks to Slurm. The last job is a plain `run`, which checks all and analyses. */
+export async function submit(options: RunOptions, progress: Progress = silent): Promise<Submission> {
+  const study = await readStudy(options.study, options);
+  for (const file of study.analysis.probes) await readProbe(file);
+  const out = resolve(study.analysis.out);
+  const name = `stepscope-${digestOf(out).slice(0, 8)}`;
+  const active = await activeJobs(name);
+  if (active.length > 0)
+    throw new InputError(
+      `Jobs for ${out} still wait or run. Let them finish, or: scancel ${active.join(" ")}`,
+    );
+
+  const { shards: count, options: common, shardOptions } = study.slurm;
+  const device = options.device === undefined ? [] : ["--device", options.device];
+  const run = [process.execPath, packagePath("dist/cli.js"), "run", resolve(options.study), "--out", out];
+  const array = (title: string, shares: Share[]): SlurmJob[] =>
+    shares.length === 0
+      ? []
+      : [
+          {
+            title,
+            command: [...run, ...device, "--only", title],
+            shares: { wanted: shares.map(({ index }) => index), count },
+            options: [...common, ...shardOptions],
+          },
+        ];
+  const lacking = await findLacking(study, progress);
+  const jobs = [
+    ...array("generate", lacking.generate),
+    ...(lacking.execute
+      ? [{ title: "execute", command: [...run, ...device, "--only", "generate,execute"], options: common }]
+      : []),
+    ...array("extract", lacking.extract),
+    { title: "analyze", command: [...run, ...device], options: common },
+  ];
+
+  const logs = join(out, "logs");
+  await mkdir(logs, { recursive: true });
+  const ids = await submitChain(jobs, name, logs);
+  return {
+    jobs: jobs.map(({ title, shares }, index) => ({ id: ids[index], title, shares: shares?.wanted })),
+    logs,
+  };
+}
+
+/** Also downloads what the jobs will need, since many clusters' nodes have no network, and so finds faults at once. */
+async function findLacking(
+  { generations, executions, extractions, slurm }: Study,
+  progress: Progress,
+): Promise<{ generate: Share[]; execute: boolean; extract: Share[] }> {
+  const all = Array.from({ length: slurm.shards }, (_, index) => ({ index: index + 1, count: slurm.shards }));
+  const unwritten = generations.filter(({ out }) => !existsSync(out));
+  const unexecuted = executions.filter(({ out }) => !existsSync(join(out, RESULTS_FILE)));
+  for (const generation of unwritten)
+    if (generation.endpoint === undefined) await download(generation, progress);
+  if (unexecuted.length > 0) await openEnvironment(progress);
+
+  const extract = new Set<Share>();
+  for (const extraction of extractions) {
+    // Its shards cannot be known before its traces and their figures are.
+    const waits =
+      unwritten.some(({ out }) => out === extraction.data) ||
+      unexecuted.some(({ out }) => out === extraction.executed);
+    if (waits) await download(extraction, progress);
+    const missing = waits ? undefined : missingShards((await layOutStore(extraction, progress)).store);
+    for (const share of all)
+      if (missing?.some((shard) => isDealtTo(share, shard)) ?? true) extract.add(share);
+  }
+  return {
+    generate: all.filter((share) => unwritten.some(({ out }) => !existsSync(sharePath(out, share)))),
+    execute: unwritten.length + unexecuted.length > 0,
+    extract: all.filter((share) => extract.has(share)),
+  };
+}
+
+async function download(options: CheckpointOptions, progress: Progress): Promise<void> {
+  const checkpoint = await openCheckpoint(options, progress);
+  await loadModel(checkpoint, architectureOf(checkpoint.config, checkpoint.source.name));
+}
