@@ -60,7 +60,9 @@ export class Journal {
 
 function parse(line: string): Saved | undefined {
   try {
-    return savedSchema.parse(JSON.parse(line));
+    const record: unknown = JSON.parse(line);
+    // Not the schema's copy, whose keys are in another order: a resumed output would then differ from a fresh one.
+    return savedSchema.safeParse(record).success ? (record as Saved) : undefined;
   } catch {
     return undefined;
   }

@@ -169,8 +169,8 @@ test("extract reads what generate wrote with the same ids and images, and withou
   expect(first.manifest.notes).toEqual([]);
   expect(first.traces.map(({ ids }) => ids)).toEqual(seen.records.map(({ generation }) => generation.ids));
   const atFirstStep = ({ rows, ...store }: typeof first) =>
-    rows.flatMap(({ step }, row) =>
-      step === 1 ? [...readLayer(store, 3).data.subarray(row * 32, (row + 1) * 32)] : [],
+    rows.flatMap(({ site, step }, row) =>
+      site === "step" && step === 1 ? [...readLayer(store, 3).data.subarray(row * 32, (row + 1) * 32)] : [],
     );
   // The two passes differ in length, and so in rounding.
   const [recorded, fresh] = [first, await read(WITH_PICTURES)].map((store) =>
