@@ -194,7 +194,7 @@ def paired(base: Floats, tuned: Floats) -> dict[str, float]:
 
 
 def jackknife(statistic: Callable[[Integers], float], rows: int) -> list[float]:
-    """The value and its 95% interval, where row i is of problem i mod 10 and each problem is left out in turn."""
+    """The value and its 95% interval. Row i is of problem i mod 10, and each problem is left out in turn."""
     places = np.arange(rows)
     value = statistic(places)
     left = np.array([statistic(places[places % 10 != problem]) for problem in range(10)])
@@ -214,11 +214,15 @@ def controls(name: str) -> dict[str, Any]:
 
     def scaled(classifier: BaseEstimator) -> Integers:
         folds = PredefinedSplit(record["folds"][0])
-        return cross_val_predict(make_pipeline(StandardScaler(), classifier), states, record["labels"], cv=folds)
+        return cross_val_predict(
+            make_pipeline(StandardScaler(), classifier), states, record["labels"], cv=folds
+        )
 
     return {
         "bounds": {
-            metric: np.exp(jackknife(lambda rows, metric=metric: np.log(spread(base[rows])[metric]), len(base)))
+            metric: np.exp(
+                jackknife(lambda rows, metric=metric: np.log(spread(base[rows])[metric]), len(base))
+            )
             for metric in spread(base)
         },
         "changes": {
@@ -226,7 +230,9 @@ def controls(name: str) -> dict[str, Any]:
             for metric in ("distance", "erank", "id")
         },
         "residuals": {
-            "residual_distance": np.log(spread(rests[1])["relative_distance"] / spread(rests[0])["relative_distance"]),
+            "residual_distance": np.log(
+                spread(rests[1])["relative_distance"] / spread(rests[0])["relative_distance"]
+            ),
             "residual_erank": np.log(spread(rests[1])["erank"] / spread(rests[0])["erank"]),
             "residual_twonn": np.log(twonn(rests[1]) / twonn(rests[0])),
         },

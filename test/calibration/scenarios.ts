@@ -100,7 +100,11 @@ function tuning(
 
 /** Other noise of the same distribution, correlated with the base's. */
 const redrawn = (noise: Vector, draws: Draws) => mix([0.8, noise], [0.6, draws.fresh()]);
-const spike = (size: number, draws: Draws): [number, Vector] => [size * draws.normal(), draws.named("spike")];
+
+/** A direction with a variance of size² in every dimension, where all the noise has 1. */
+function spike(size: number, draws: Draws): [number, Vector] {
+  return [size * Math.sqrt(3) * (2 * draws.uniform() - 1), draws.named("spike").map(Math.sign)];
+}
 
 /** A curved sheet of three dimensions: locally simple, yet spread over many directions. */
 function sheet(noise: Vector, draws: Draws): Vector {
@@ -223,15 +227,16 @@ const BY_CLAIM: Record<ClaimId, Entry[]> = {
       "effect",
       "a wide, curved sheet",
       NONE,
-      (seed) => tuning(seed, {}, (noise, _, draws) => mix([1, sheet(noise, draws)], spike(0.82, draws))),
+      (seed) =>
+        tuning(seed, { rank: 8 }, (noise, _, draws) => mix([1, sheet(noise, draws)], spike(1, draws))),
     ],
     [
       "confound",
       "a spike and added noise",
       NONE,
       (seed) =>
-        tuning(seed, {}, (noise, shaped, draws) =>
-          mix([1, shaped(noise)], [1, draws.fresh()], spike(1, draws)),
+        tuning(seed, { rank: 8 }, (noise, shaped, draws) =>
+          mix([1, shaped(noise)], [1, draws.fresh()], spike(1.2, draws)),
         ),
     ],
     [
@@ -261,10 +266,10 @@ const BY_CLAIM: Record<ClaimId, Entry[]> = {
       "late layers vary along shared directions",
       NONE,
       (seed) =>
-        tokens(seed, { meaning: 1.5, identity: 2, perProblem: 6 }, (state, draws) =>
+        tokens(seed, { meaning: 3.5, identity: 3, perProblem: 6 }, (state, draws) =>
           mix(
             [1, state],
-            ...range(4).map((axis): [number, Vector] => [6 * draws.normal(), draws.named(`context ${axis}`)]),
+            ...range(4).map((axis): [number, Vector] => [4 * draws.normal(), draws.named(`context ${axis}`)]),
           ),
         ),
     ],
