@@ -1,10 +1,11 @@
 // Serves a real checkpoint with llama.cpp on loopback, and checks that its answers are those of local decoding.
+// It also takes a method's second turn and a judge's questions through it: a check of plumbing, as it is no capable judge.
 // Usage: tsx test/real-server.ts LLAMA_SERVER PYTHON, where PYTHON has the gguf package.
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { generate, type GenerateOptions } from "../src/index.js";
+import { evaluate, generate, type GenerateOptions } from "../src/index.js";
 import { packagePath } from "../src/package.js";
 import { serveSmolLm } from "./support/llama-server.js";
 
@@ -45,6 +46,30 @@ try {
   }
   await assert.rejects(answers("refused", { ...remote, apiKeyEnv: "WRONG_KEY" }), /refused the key/);
   console.log("llama.cpp's answers equal local ones, with and without a stop string");
+
+  const data = join(folder, "sum.jsonl");
+  writeFileSync(data, JSON.stringify({ question: "What is 2 + 3?", answer: "5" }));
+  const method = { method: "self-dual-auto", tool: false, temperature: 0, maxTokens: 24 } as const;
+  const { path, calls } = await generate({
+    ...remote,
+    ...method,
+    model: MODEL,
+    data,
+    out: join(folder, "dual"),
+  });
+  assert.equal(calls, 3);
+  assert.match(JSON.parse(readFileSync(path, "utf8")).response, /^Reasoning:.*Program:.*Review:\s*\S/s);
+  // Without a penalty a model this small repeats itself to the token limit.
+  const judge = {
+    ...remote,
+    model: MODEL,
+    jsonSchema: true,
+    maxTokens: 400,
+    extraBody: { repeat_penalty: 1.3 },
+  };
+  const { summary, scores } = await evaluate({ data: path, out: join(folder, "scores"), judge });
+  assert.equal(summary.files[0].judged[0].text.n, 1, JSON.stringify(scores[0].judged));
+  console.log("It goes on with a partial answer, and gives a rubric and a score that fit their schemas");
 } finally {
   server.stop();
   rmSync(folder, { recursive: true, force: true });

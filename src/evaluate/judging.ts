@@ -62,8 +62,9 @@ export async function addJudgements(
         if (judge === judges[0] && isWrong && judged.accepted === 1) record.score.outcome = "FN";
         advance(1);
       });
+      const { calls, tokens } = judge.usage;
       progress.note(
-        `${name}: ${counted(judge.usage.calls, "new call")}, ${counted(judge.usage.tokens, "token")}.`,
+        `${name}: ${counted(calls, "new call")}${tokens > 0 ? `, ${counted(tokens, "token")}` : ""}.`,
       );
     }
   } finally {

@@ -66,7 +66,7 @@ function cellOf({ written, value }: Row, column: string): string {
 function scoreOf(row: Row, column: string): number | undefined {
   const cell = cellOf(row, column);
   if (/^(?:n\/?a|nan|[-–—])?$/i.test(cell)) return undefined;
-  const score = /^\d(?:[.,]\d+)?$/.test(cell) ? Number(cell.replace(",", ".")) : NaN;
+  const score = /^\d(?:[.,]\d+)?(?:e[-+]?\d+)?$/i.test(cell) ? Number(cell.replace(",", ".")) : NaN;
   if (!(score <= TOP_SCORE))
     throw new InputError(
       `${row.where}: ${column} is ${quote(cell)}. Write a number from 0 to 5, or leave the cell empty.`,

@@ -30,7 +30,7 @@ export class Judge {
   readonly #model: LanguageModel;
   readonly #asked = new Map<string, Promise<string>>();
   #outages = 0;
-  /** What this run has spent. */
+  /** What this run has spent. The tokens are NaN once the server has failed to count some. */
   readonly usage = { calls: 0, tokens: 0 };
 
   constructor(
@@ -95,7 +95,7 @@ export class Judge {
       });
     this.#outages = 0;
     this.usage.calls += 1;
-    this.usage.tokens += (reply.promptTokens ?? 0) + (reply.completionTokens ?? 0);
+    this.usage.tokens += (reply.promptTokens ?? NaN) + (reply.completionTokens ?? NaN);
     if (reply.truncated) throw new NoVerdict("the reply was cut off by the judge's maxTokens");
     return reply.text;
   }

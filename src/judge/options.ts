@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { readYaml, validate } from "../formats/schema.js";
-import { endpointFields, endpointUrl } from "../solve/options.js";
+import { endpointFields, endpointUrl } from "../solve/endpoint-options.js";
 
 const judgeSchema = z.strictObject({
   /** The name that the server knows it by. */

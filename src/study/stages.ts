@@ -145,7 +145,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
 }
 
 function scoringOf(
-  { execute, evaluate }: StudyFile,
+  { execute, evaluate, seed }: StudyFile,
   files: (Records & { name: string })[],
   out: string,
   where: string,
@@ -165,6 +165,7 @@ function scoringOf(
   }
   const options = {
     ...recordsOf(files[0]),
+    seed,
     ...evaluate,
     data: files.map(({ data }) => data),
     names: files.map((records) => records.name),
