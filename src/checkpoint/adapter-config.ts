@@ -50,7 +50,13 @@ const schema = z
     base_model_name_or_path: z.string().nullish(),
     revision: z.string().nullish(),
     r: z.int().positive().default(8),
-    lora_alpha: z.number().default(8),
+    lora_alpha: z
+      .number()
+      .refine(
+        (alpha) => alpha !== 0,
+        "the adapter would change nothing. verl's model merger writes that; put in the value that you trained with",
+      )
+      .default(8),
     use_rslora: z.boolean().default(false),
     use_dora: z.boolean().default(false),
     rank_pattern: patterns,

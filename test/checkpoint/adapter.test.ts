@@ -40,6 +40,7 @@ describe.each(readdirSync(fixture("adapters")))("%s", (name) => {
 test.each([
   [{ peft_type: "IA3" }, /peft_type is "IA3"/],
   [{ init_lora_weights: "pissa" }, /init_lora_weights is "pissa"/],
+  [{ lora_alpha: 0 }, /lora_alpha is 0: the adapter would change nothing/],
   [{ lora_bias: true }, /lora_bias/],
   [{ trainable_token_indices: [3] }, /trainable_token_indices/],
   [{ layer_replication: [[0, 2]] }, /layer_replication/],
