@@ -5,6 +5,7 @@ import type { ShownImage } from "../runner/embedder.js";
 import type { Prompter } from "../runner/prompter.js";
 import { problemText, userMessage } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
+import { fitThinking, opensThinking } from "./thinking.js";
 
 /** What turns text and images into a checkpoint's input. */
 export interface Reader extends Pick<Checkpoint, "tokenizer" | "template"> {
@@ -48,11 +49,15 @@ export async function readTrace(
             : "the checkpoint reads only text, so it did not see the images",
         ];
 
+  // A response that was cut off while its writer was still thinking stays within <think>.
+  const fitted = opensThinking(generation?.prompt ?? "")
+    ? { prompt, remarks: [] }
+    : fitThinking(prompt, response);
   const encoded = async (...remarks: string[]): Promise<Reading> => ({
-    prompt,
-    tokens: await tokenizer.encode(prompt + response, template.addSpecialTokens),
+    prompt: fitted.prompt,
+    tokens: await tokenizer.encode(fitted.prompt + response, template.addSpecialTokens),
     images,
-    remarks: [...remarks, ...unseen],
+    remarks: [...remarks, ...fitted.remarks, ...unseen],
   });
   if (generation?.ids === undefined || generation.prompt === undefined) return encoded();
 
