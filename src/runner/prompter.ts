@@ -8,7 +8,7 @@ import { validate } from "../formats/schema.js";
 import { counted } from "../progress.js";
 import { withImages } from "../traces/prompt.js";
 import { readPicture, UnreadableImage } from "../vision/picture.js";
-import type { ImageProcessor } from "../vision/processor.js";
+import { type ImageProcessor, unknownSetting, withChanges } from "../vision/processor.js";
 import type { ShownImage } from "./embedder.js";
 
 /** Text with each image spelt out in its tokens, and those images in order. */
@@ -44,9 +44,9 @@ export async function openPrompter(
     };
   }
 
-  const config = { ...(await readProcessorConfig(checkpoint)), ...changes };
+  const config = withChanges(await readProcessorConfig(checkpoint), changes);
   const processor = validate(vision.processor, config, `The image processor of ${source.name}`);
-  const unknown = Object.keys(changes).find((key) => !(key in processor.settings));
+  const unknown = unknownSetting(changes, processor.settings);
   if (unknown !== undefined) {
     throw new InputError(
       `The image processor of ${source.name} has no setting ${unknown}. docs/models.md lists those that it has.`,

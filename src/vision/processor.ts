@@ -36,6 +36,34 @@ export const processorFields = z.object({
 
 export type Colours = z.output<typeof processorFields>;
 
+type Fields = Record<string, unknown>;
+
+const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Qwen's processors have these older names for the parts of `size`, and prefer them. */
+const OLDER_NAMES = { shortest_edge: "min_pixels", longest_edge: "max_pixels" };
+
+/** A checkpoint's settings with the user's changes. A change to one part of `size` leaves its other parts. */
+export function withChanges(own: Fields, changes: Fields): Fields {
+  const { size } = changes;
+  if (!isFields(size)) return { ...own, ...changes };
+  const outranked = Object.entries(OLDER_NAMES).flatMap(([part, older]) => (part in size ? older : []));
+  const kept = Object.fromEntries(Object.entries(own).filter(([key]) => !outranked.includes(key)));
+  return { ...kept, ...changes, size: { ...(isFields(own.size) && own.size), ...size } };
+}
+
+/** The first of `changes` that a processor with these `settings` did not take, such as "size.height". */
+export function unknownSetting(changes: Fields, settings: Fields): string | undefined {
+  for (const [key, change] of Object.entries(changes)) {
+    if (!(key in settings)) return key;
+    const taken = settings[key];
+    const part = isFields(change) && isFields(taken) ? unknownSetting(change, taken) : undefined;
+    if (part !== undefined) return `${key}.${part}`;
+  }
+  return undefined;
+}
+
 /** A processor's size, which must be the one that the tower's config gives. */
 export function towerSize(side: number): z.ZodLiteral<number> {
   return z.literal(side, `config.json gives the tower images of ${side} pixels`);

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readFloats } from "../../src/formats/binary.js";
@@ -7,7 +7,7 @@ import { openSafetensors } from "../../src/formats/safetensors.js";
 import { exportStore, importStore, openStore, readLayer } from "../../src/index.js";
 import { worstRowError } from "../../src/runner/proof.js";
 import { findSpans } from "../../src/traces/sites.js";
-import { copyFixture, fixture, readLines, scratch, writeLines } from "../support/files.js";
+import { copyFixture, editJson, fixture, readLines, scratch, writeLines } from "../support/files.js";
 import { expectGreedyTokens, generated } from "../support/generating.js";
 import { VISION_CHECKPOINTS, WITH_PICTURES } from "../support/parity.js";
 import { extracted } from "../support/stores.js";
@@ -133,11 +133,29 @@ test("a store is not resumed with other pixels of the same size, or another proc
 
 test.each([
   [QWEN, { do_image_splitting: false }, /has no setting do_image_splitting/],
+  [QWEN, { size: { height: 32, width: 32 } }, /has no setting size.height/],
   [QWEN, { patch_size: 14 }, /config.json gives the tower/],
   [fixture("checkpoints/llama"), { max_pixels: 9 }, /reads only text/],
 ])("a processor's setting that would do nothing, or harm, is refused", (model, processor, message) =>
   expect(extracted({ model, processor })).rejects.toThrow(message),
 );
+
+test("a change to one part of the processor's size keeps the other, and outranks a saved max_pixels", async () => {
+  const model = copyFixture("vision/qwen3_vl");
+  const file = join(model, "processor_config.json");
+  const saved = JSON.parse(readFileSync(file, "utf8")).image_processor;
+  const imageTokens = async (own: object, size: object) => {
+    editJson(file, { image_processor: { ...saved, ...own } });
+    const { traces } = await extracted({ model, data: WITH_PICTURES, processor: { size } });
+    return traces[1].prompt!.split("<|image_pad|>").length - 1;
+  };
+  const expected = await imageTokens({}, { shortest_edge: 256, longest_edge: 600 });
+  // A token is 64 pixels.
+  expect(expected).toBeLessThanOrEqual(600 / 64);
+  expect(await imageTokens({ max_pixels: 3000 }, { longest_edge: 600 })).toBe(expected);
+  const enlarged = { size: { shortest_edge: 20_000, longest_edge: 30_000 } };
+  expect(await imageTokens(enlarged, { longest_edge: 40_000 })).toBeGreaterThanOrEqual(20_000 / 64);
+});
 
 test("a borrowed template that takes only text still shows the images", async () => {
   const { traces } = await extracted({
