@@ -34,9 +34,8 @@ export interface Generation {
 /** Has a checkpoint or an endpoint solve each problem, and writes the traces; or finishes doing so. */
 export async function generate(options: GenerateOptions, progress: Progress = silent): Promise<Generation> {
   const settings = validate(generateOptionsSchema, options, "generate");
-  const { data, out, endpoint } = settings;
+  const { data, out } = settings;
   const records = await readTraces(data, settings);
-  const isProblem = ({ question, images }: Trace): boolean => question.trim() !== "" || images.length > 0;
   const traces = records.filter(isProblem);
   const blank = records
     .filter((record) => !isProblem(record))
@@ -49,8 +48,7 @@ export async function generate(options: GenerateOptions, progress: Progress = si
   const journal = new Journal(share.count > 1 ? sharePath(out, share) : out);
   const saved = await readSaved(out);
   const known = await knownWork(saved, settings.reuse);
-  const model =
-    endpoint === undefined ? await openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
+  const model = await openModel(settings, progress);
   try {
     const tasks = await planTasks(traces, model, settings);
     const answers = reusable(saved, tasks, model, settings);
@@ -111,6 +109,29 @@ export async function generate(options: GenerateOptions, progress: Progress = si
   } finally {
     await model.close();
   }
+}
+
+/** The places, as shares are dealt them, of the answers that no run has written or skipped. Nothing is asked or written. */
+export async function missingAnswers(settings: GenerateSettings, progress: Progress): Promise<number[]> {
+  const traces = (await readTraces(settings.data, settings)).filter(isProblem);
+  const saved = await readSaved(settings.out);
+  const model = await openModel(settings, progress);
+  try {
+    const tasks = await planTasks(traces, model, settings);
+    const settled = new Map([...reusable(saved, tasks, model, settings), ...skippedIn(saved)]);
+    return tasks.flatMap(({ key }, index) => (settled.has(key) ? [] : index));
+  } finally {
+    await model.close();
+  }
+}
+
+function isProblem({ question, images }: Trace): boolean {
+  return question.trim() !== "" || images.length > 0;
+}
+
+async function openModel(settings: GenerateSettings, progress: Progress): Promise<LanguageModel> {
+  const { endpoint } = settings;
+  return endpoint === undefined ? openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
 }
 
 /** The calls and runs that this output, its journal and the files of `--reuse` hold. */

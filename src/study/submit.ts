@@ -14,7 +14,7 @@ import { loadModel } from "../runner/model.js";
 import { openEnvironment } from "../sandbox/environment.js";
 import { RESULTS_FILE } from "../sandbox/results.js";
 import { isDealtTo, type Share } from "../share.js";
-import { sharePath } from "../solve/shares.js";
+import { missingAnswers } from "../solve/generate.js";
 import { missingShards } from "../store/layout.js";
 import type { RunOptions } from "./run.js";
 import { readStudy, type Study } from "./stages.js";
@@ -77,10 +77,15 @@ async function findLacking(
   progress: Progress,
 ): Promise<{ generate: Share[]; execute: boolean; extract: Share[] }> {
   const all = Array.from({ length: slurm.shards }, (_, index) => ({ index: index + 1, count: slurm.shards }));
-  const unwritten = generations.filter(({ out }) => !existsSync(out));
+  const unanswered: number[] = [];
+  const unwritten: Study["generations"] = [];
+  for (const generation of generations) {
+    // An output that is there may be of fewer problems or samples than the study now has.
+    const missing = await missingAnswers(generation, progress);
+    for (const answer of missing) unanswered.push(answer);
+    if (missing.length > 0 || !existsSync(generation.out)) unwritten.push(generation);
+  }
   const unexecuted = executions.filter(({ out }) => !existsSync(join(out, RESULTS_FILE)));
-  for (const generation of unwritten)
-    if (generation.endpoint === undefined) await download(generation, progress);
   if (unexecuted.length > 0) await openEnvironment(progress);
 
   const extract = new Set<Share>();
@@ -95,7 +100,7 @@ async function findLacking(
       if (missing?.some((shard) => isDealtTo(share, shard)) ?? true) extract.add(share);
   }
   return {
-    generate: all.filter((share) => unwritten.some(({ out }) => !existsSync(sharePath(out, share)))),
+    generate: all.filter((share) => unanswered.some((answer) => isDealtTo(share, answer))),
     execute: unwritten.length + unexecuted.length > 0,
     extract: all.filter((share) => extract.has(share)),
   };

@@ -56,6 +56,13 @@ test("traces are generated in shares before they are read", async () => {
   expect(existsSync(join(out, "report.html"))).toBe(true);
   expect(outline(await submit({ study }))).toEqual(["analyze"]);
   await finished();
+
+  await samples({ out: join(out, "../more.jsonl"), count: 5 });
+  writeFileSync(study, readFileSync(study, "utf8").replace("traces.jsonl", "more.jsonl"));
+  rmSync(join(out, "stores"), { recursive: true });
+  expect(outline(await submit({ study }))).toEqual(["generate 1", "execute", "extract 1,2", "analyze"]);
+  await finished();
+  expect((await openStore(join(out, "stores/a"))).traces).toHaveLength(5);
 });
 
 test("when a share fails, the analysis does not run and does not wait", async () => {

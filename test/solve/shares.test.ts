@@ -2,6 +2,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { generate } from "../../src/index.js";
+import { silent } from "../../src/progress.js";
+import { missingAnswers } from "../../src/solve/generate.js";
+import { generateOptionsSchema } from "../../src/solve/options.js";
 import { fixture, scratch, writeLines } from "../support/files.js";
 
 /** Five problems, of which one is too long for the model, with two samples each. */
@@ -44,4 +47,16 @@ test("a run that is divided otherwise takes the shares' answers over, and delete
   expect(await generate({ ...settings, out })).toMatchObject({ generated: 4, reused: 4 });
   expect(readFileSync(out, "utf8")).toBe(await unsharded(settings));
   expect(readdirSync(`${out}.shares`)).toEqual(["notes.txt"]);
+});
+
+test("what is missing is told by the saved answers, not by the files that hold them", async () => {
+  const settings = { ...options(), out: join(scratch(), "out.jsonl") };
+  const missing = (more = {}) =>
+    missingAnswers(generateOptionsSchema.parse({ ...settings, ...more }), silent);
+  await generate({ ...settings, shard: "1/2" });
+  expect(await missing()).toEqual([1, 3, 5, 7, 9]);
+  await generate(settings);
+  expect(await missing()).toEqual([]);
+  expect(await missing({ samples: 3 })).toEqual([2, 5, 8, 11, 14]);
+  await expect(missing({ seed: 1 })).rejects.toThrow(/another/);
 });
