@@ -1,6 +1,6 @@
 """How far 8-bit products would move a real model's states, beside bfloat16 and float16. Simulated in float32.
 
-Usage: int8_error.py. Prints the mean and worst relative error over all tokens and layers of two sample traces.
+Usage: int8_error.py. Prints the mean and worst relative error over the tokens and layers of two traces.
 """
 
 import json
@@ -59,7 +59,10 @@ def main() -> None:
 
     report("transformers in bfloat16", AutoModel.from_pretrained(MODEL, dtype=torch.bfloat16))
     linears = [module for module in model.modules() if isinstance(module, torch.nn.Linear)]
-    rotations = {width: torch.linalg.qr(torch.randn(width, width)).Q for width in sorted({each.in_features for each in linears})}
+    rotations = {
+        width: torch.linalg.qr(torch.randn(width, width)).Q
+        for width in sorted({each.in_features for each in linears})
+    }
     for name, (rounding, rotated) in SCHEMES.items():
 
         def rounded(x: torch.Tensor, rounding: Rounding = rounding, rotated: bool = rotated) -> torch.Tensor:

@@ -1,7 +1,7 @@
 """Extraction with transformers: as it is usually written, then tuned, then tuned in bfloat16.
 
-Usage: peer_extract.py MODEL RECORDS EXPORT DEVICE. It is handed the positions from Stepscope's export, so it pays
-nothing for finding them. Prints its timings, and how far Stepscope's results are from its own, as JSON.
+Usage: peer_extract.py MODEL RECORDS EXPORT DEVICE. It is handed the positions from Stepscope's export, so it
+pays nothing for finding them. Prints its timings, and how far Stepscope's results are from its own, as JSON.
 """
 
 import json
@@ -38,10 +38,14 @@ def main(name: str, records: Path, export: Path, device: str) -> None:
             wanted, tokens = positions[record["id"]], torch.tensor([ids[-1]], device=device)
             with torch.inference_mode():
                 if tuned:
-                    output = model.model(tokens[:, : max(wanted) + 1], output_hidden_states=True, use_cache=False)
+                    output = model.model(
+                        tokens[:, : max(wanted) + 1], output_hidden_states=True, use_cache=False
+                    )
                 else:
                     output = model(tokens, output_hidden_states=True)
-            kept.append(torch.stack([layer[0, wanted] for layer in output.hidden_states], dim=1).float().cpu().numpy())
+            kept.append(
+                torch.stack([layer[0, wanted] for layer in output.hidden_states], dim=1).float().cpu().numpy()
+            )
         states = np.concatenate(kept)
         np.save(export / "peer.npy", states)
         return states, ids, time.time() - started
@@ -63,7 +67,9 @@ def main(name: str, records: Path, export: Path, device: str) -> None:
         errors = np.linalg.norm(ours - theirs, axis=-1) / np.linalg.norm(theirs, axis=-1)
         scripts[script] = {"loop": loop, "mean": float(errors.mean()), "worst": float(errors.max())}
     same = ids == [trace["ids"] for trace in read_lines(export / "tokens.jsonl")]
-    print(json.dumps({"finished": finished, "tokens": sum(map(len, ids)), "sameIds": same, "scripts": scripts}))
+    print(
+        json.dumps({"finished": finished, "tokens": sum(map(len, ids)), "sameIds": same, "scripts": scripts})
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Greedy decoding with transformers' `generate`, in each dtype and at each batch size that is worth trying.
 
-Usage: peer_generate.py MODEL TRACES DEVICE. It takes the prompts from what Stepscope generated, and batches them by
-length. Prints each way's timing, and how many answers have Stepscope's tokens, as JSON.
+Usage: peer_generate.py MODEL TRACES DEVICE. It takes the prompts from what Stepscope generated, and
+batches them by length. Prints each way's timing, and how many answers have Stepscope's tokens, as JSON.
 """
 
 import json
@@ -29,13 +29,22 @@ def main(name: str, traces: Path, device: str) -> None:
             started, theirs = time.time(), []
             for start in range(0, len(ours), size):
                 chats = [[{"role": "user", "content": own["user"]}] for own in ours[start : start + size]]
-                batch = tokenizer.apply_chat_template(chats, add_generation_prompt=True, padding=True, return_tensors="pt").to(device)
+                batch = tokenizer.apply_chat_template(
+                    chats, add_generation_prompt=True, padding=True, return_tensors="pt"
+                ).to(device)
                 with torch.inference_mode():
                     output = model.generate(**batch, do_sample=False, max_new_tokens=ours[0]["max_tokens"])
-                theirs += [[token for token in row if token not in ends] for row in output[:, batch.input_ids.shape[1] :].tolist()]
+                theirs += [
+                    [token for token in row if token not in ends]
+                    for row in output[:, batch.input_ids.shape[1] :].tolist()
+                ]
             loop = time.time() - started
-            same = sum(own["ids"][own["prompt_tokens"] :] == row for own, row in zip(ours, theirs, strict=True))
-            ways.append({"dtype": dtype, "batch": size, "loop": loop, "same": same, "tokens": sum(map(len, theirs))})
+            same = sum(
+                own["ids"][own["prompt_tokens"] :] == row for own, row in zip(ours, theirs, strict=True)
+            )
+            ways.append(
+                {"dtype": dtype, "batch": size, "loop": loop, "same": same, "tokens": sum(map(len, theirs))}
+            )
         del model
     print(json.dumps({"finished": time.time(), "ways": ways}))
 

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import type { Progress } from "../progress.js";
@@ -60,17 +61,26 @@ async function openSources(
 ): Promise<Pick<Checkpoint, "source" | "adapter">> {
   const named = await openSource(options.model, progress);
   const isAdapter = named.files.includes(ADAPTER_CONFIG);
+  if (options.adapter === undefined && named.files.includes("lora_adapter")) {
+    throw new InputError(
+      `${named.name} has an adapter in lora_adapter/, as verl saves one beside the untrained weights. ` +
+        `Add --adapter ${named.name}/lora_adapter, or move that folder away if the weights include it.`,
+    );
+  }
   if (options.adapter === undefined && !isAdapter) return { source: named };
   const own = options.adapter === undefined ? named : await openSource(options.adapter, progress);
   if (isAdapter && own !== named) {
     throw new InputError(`${named.name} is an adapter itself. With --adapter, give its base as --model.`);
   }
   const adapter = { source: own, config: await readAdapterConfig(own) };
+  const { base_model_name_or_path: base, revision } = adapter.config;
+  // Only a note: the same weights often lie under another name.
+  if (own !== named && base && basename(base) !== basename(named.name))
+    progress.note(`The adapter ${own.name} was trained on ${base}, and is applied to ${named.name}.`);
   // As in transformers, an adapter that lies beside whole weights is applied to them.
   if (own !== named || own.files.some((file) => file.startsWith("model.safetensors")))
     return { source: named, adapter };
 
-  const { base_model_name_or_path: base, revision } = adapter.config;
   const advice = `Give --model BASE --adapter ${own.name}.`;
   if (!base) throw new InputError(`The adapter ${own.name} does not name its base. ${advice}`);
   progress.note(`${own.name} is an adapter of ${base}.`);

@@ -5,7 +5,7 @@ import type { ShownImage } from "../runner/embedder.js";
 import type { Prompter } from "../runner/prompter.js";
 import { problemText, userMessage } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
-import { fitThinking, opensThinking } from "./thinking.js";
+import { fitThinking, opensThinking } from "../traces/thinking.js";
 
 /** What turns text and images into a checkpoint's input. */
 export interface Reader extends Pick<Checkpoint, "tokenizer" | "template"> {

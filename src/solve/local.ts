@@ -45,11 +45,11 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
   async function complete(request: Request): Promise<Reply> {
     const { stop, maxTokens, temperature, topP, seed } = request;
     const sequence = await encode(request, true);
-    if (!scheduler) throw new Error("The model has not been prepared.");
     const given = [...sequence.ids];
     const limit = Math.min(maxTokens, architecture.context - given.length);
     if (limit < 1)
       throw new Unanswerable(`too long for the model's context of ${counted(architecture.context, "token")}`);
+    if (!scheduler) throw new Error("The model has not been prepared.");
     const [prompt, givenText] = await tokenizer.decode([[...(await encode(request, false)).ids], given]);
 
     /** Where the first stop string begins in the whole text; one within the partial answer does not count. */
@@ -109,7 +109,8 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
       const prompts: Sequence[] = [];
       for (const request of requests) {
         try {
-          prompts.push(await encode(request, true));
+          const prompt = await encode(request, true);
+          if (prompt.ids.length < architecture.context) prompts.push(prompt);
         } catch (error) {
           if (!(error instanceof Unanswerable)) throw error;
         }

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { encodeSafetensors } from "../../src/formats/safetensors.js";
@@ -117,4 +117,10 @@ test("a store is not resumed under another scale of the same tensors", async () 
   await expect(extracted({ model: copyAdapter("lora", { lora_alpha: 7 }), out })).rejects.toThrow(
     /made with other weights/,
   );
+});
+
+test("weights beside an unnamed lora_adapter folder are not taken for the tuned model", async () => {
+  const model = copyCheckpoint("llama");
+  mkdirSync(join(model, "lora_adapter"));
+  await expect(openModel(model)).rejects.toThrow(/Add --adapter .*lora_adapter/);
 });

@@ -60,3 +60,9 @@ test("what is missing is told by the saved answers, not by the files that hold t
   expect(await missing({ samples: 3 })).toEqual([2, 5, 8, 11, 14]);
   await expect(missing({ seed: 1 })).rejects.toThrow(/another/);
 });
+
+test("a problem that is too long does not make a finished run load the model again", async () => {
+  const settings = { ...options(), out: join(scratch(), "out.jsonl") };
+  await generate(settings);
+  expect(await generate({ ...settings, device: "cuda" })).toMatchObject({ generated: 0, reused: 8 });
+});
