@@ -1,6 +1,7 @@
 import type { Predictions } from "../numerics/classifier.js";
 import type { Estimate } from "../numerics/estimate.js";
 import { FEWEST_UNITS } from "../numerics/resampling.js";
+import { groupBy } from "../numerics/sampling.js";
 import { score } from "../numerics/scores.js";
 import type { Findings } from "./findings.js";
 import { boundsOf } from "./geometry-rows.js";
@@ -35,9 +36,26 @@ export function scoreOf(
   return { estimate: score(targetsOf(plan, name), predicted, plan.clusters, balanced), converged };
 }
 
-/** A score's interval, where it is wanted and the probe has units enough. */
-export function scoreBounds(estimate: Estimate, { clusters }: ProbePlan, intervals: boolean): Bounds {
-  return boundsOf(intervals && new Set(clusters.of).size >= FEWEST_UNITS ? estimate : null, 0, 1);
+/**
+ * The most that one row weighs in a score. In balanced accuracy that is a row of the rarest class: five rows that are
+ * all right, or all wrong, show no spread and yet say little. The majority class's is known without error.
+ */
+export function rowWeight(plan: ProbePlan, name: PredictorName, metric: ProbeMetric): number {
+  const targets = targetsOf(plan, name);
+  if (metric === "accuracy" || name === "majority") return 1 / targets.length;
+  const sizes = [...groupBy(targets, (label) => label).values()].map(({ length }) => length);
+  return 1 / (sizes.length * Math.min(...sizes));
+}
+
+/** A score's interval, where it is wanted and the probe has units enough. `resolution` is from `rowWeight`. */
+export function scoreBounds(
+  estimate: Estimate,
+  resolution: number,
+  { clusters }: ProbePlan,
+  intervals: boolean,
+): Bounds {
+  if (!intervals || new Set(clusters.of).size < FEWEST_UNITS) return { low: null, high: null };
+  return boundsOf({ ...estimate, resolution: Math.max(estimate.resolution, resolution) }, 0, 1);
 }
 
 /** Each layer, probe and predictor in turn. */
@@ -63,7 +81,7 @@ export function probeRows(
         n: rows.length,
         metric,
         value: estimate.value,
-        ...scoreBounds(estimate, plan, intervals),
+        ...scoreBounds(estimate, rowWeight(plan, classifier, metric), plan, intervals),
       };
       return {
         checkpoint,

@@ -185,6 +185,22 @@ test("the position baseline finds a label that follows position, and matching ta
     expect(2 * own.filter((at) => setup.labels[at] === 1).length).toBe(own.length);
 });
 
+test("a rare class that is all right leaves balanced accuracy a wide interval, and accuracy a narrow one", async () => {
+  const draws = new Draws("rare", 4);
+  const rows = problems(200).map((problem, index): Point => {
+    const isRare = index < 10;
+    const question = isRare ? "$\\sqrt{2}$" : "2";
+    const states = [mix([0.01, draws.fresh()], [Number(isRare), draws.named("rare")])];
+    return { ...problem, site: "code_pooled", question, text: "f()", states };
+  });
+  const { symbols } = await analyzeInMemory([rows], { only: ["probes"] });
+  // The rule of three at 97.5%, for half the recall of 10 rows, and for the share of all 200.
+  const margins = { balanced_accuracy: Math.log(40) / 20, accuracy: Math.log(40) / 200 };
+  const found = [...symbols.scores, ...symbols.probes].filter(({ classifier }) => classifier === "svm");
+  expect(found).toHaveLength(10);
+  for (const { metric, value, low } of found) expectClose([value, low], [1, 1 - margins[metric]], 1e-9);
+});
+
 test("with the controls off, the paper's numbers are the same and nothing else is there", async () => {
   const stores = [[...tokens(), ...markers("off", 40, 32)]];
   const only = ["geometry" as const, "probes" as const];

@@ -1,7 +1,7 @@
 import { average } from "../../numerics/estimate.js";
 import { innerLayers } from "../checkpoints.js";
 import type { Findings } from "../findings.js";
-import { NOT_CONVERGED, PROBE_METRICS, scoreBounds, scoreOf } from "../probe-rows.js";
+import { NOT_CONVERGED, PROBE_METRICS, rowWeight, scoreBounds, scoreOf } from "../probe-rows.js";
 import { CLASSIFIERS } from "../results.js";
 import type { Modality, SymbolScore } from "./results.js";
 
@@ -37,6 +37,7 @@ function scoresIn(
           layers.map((at) => scoreOf(findings, plan, at, classifier, metric)),
         );
         const mean = average(scores.map(({ estimate }) => estimate));
+        const weight = Math.max(...over.map(({ plan }) => rowWeight(plan, classifier, metric))) / over.length;
         const [{ plan }] = over;
         return {
           checkpoint: checkpoint.name,
@@ -47,7 +48,7 @@ function scoresIn(
           n: plan.setup.rows.length,
           metric,
           value: mean.value,
-          ...scoreBounds(mean, plan, intervals),
+          ...scoreBounds(mean, weight, plan, intervals),
           problems: plan.setup.problems,
           prevalence,
           note: scores.every(({ converged }) => converged) ? null : NOT_CONVERGED,
