@@ -114,6 +114,25 @@ test("a copy of the base differs in nothing, and too few problems are untestable
   expect(few.find(({ id }) => id === "depth")!.sentences.paper).toContain("30 or more problems");
 });
 
+test.each<[number, Verdict]>([
+  [1, "supported"],
+  [0, "contradicted"],
+])("with %i times the early signal in late layers, that the SVM holds is %s", async (kept, verdict) => {
+  const draws = new Draws("holding", 8);
+  const tokens = problems(60).flatMap((problem) =>
+    ["data_flow", "control_flow", "data_flow", "control_flow"].map((category): Point => {
+      const states = [1, kept].map((size) => mix([1, draws.fresh()], [5 * size, draws.named(category)]));
+      return { ...problem, site: "code_token", category, states };
+    }),
+  );
+  const { claims } = await analyzeInMemory([tokens], { only: ["claims"] });
+  const { parts } = claims.find(({ id }) => id === "abstraction")!;
+  expect(parts.find(({ name }) => name === "svm_z_holds")).toMatchObject({
+    verdict,
+    effect: expect.closeTo((kept - 1) / 2, 1),
+  });
+});
+
 test("claims alone are the claims of a whole analysis", async () => {
   const draws = new Draws("whole", 8);
   const tokens = problems(40).flatMap((problem) =>
