@@ -23,11 +23,12 @@ export const CONTROLS: Record<ProbeControl, { title: string; caveat: string }> =
   position_matched: {
     title: "Matched on position",
     caveat:
-      "Matched on position: only rows that leave the classes equally common at every place in the text.",
+      "Matched on position: only rows that leave the classes equally common for each token and in each tenth of the positions.",
   },
   unseen_tokens: {
     title: "On unseen tokens",
-    caveat: "On unseen tokens: each row is tested on a token that the probe was never trained on.",
+    caveat:
+      "On unseen tokens: the probe saw neither a row's token nor its problem, and each token type weighs the same.",
   },
 };
 

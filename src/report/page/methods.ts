@@ -103,7 +103,7 @@ function definitions({ analysis, settings }: Context): [string, string][] {
       [...geometry, ...probes].filter(({ low }) => low !== null),
       "Intervals",
       "95%, over problems and not over training seeds: a grouped jackknife for geometry, half-splits for TwoNN, and " +
-        "clustered standard errors of out-of-fold scores for probes.",
+        "clustered standard errors of out-of-fold scores for probes. On unseen tokens, they are over token types.",
     ],
     [
       claims,
