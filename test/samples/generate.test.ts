@@ -1,6 +1,6 @@
-import Parser from "tree-sitter";
-import Python from "tree-sitter-python";
+import { createRequire } from "node:module";
 import { describe, expect, it } from "vitest";
+import { Language, type Node, Parser } from "web-tree-sitter";
 import { InputError } from "../../src/errors.js";
 import { type SampleRecord, sampleRecords } from "../../src/samples/generate.js";
 
@@ -20,14 +20,17 @@ const CATEGORIES = {
 
 const records = sampleRecords({ count: 1000 });
 const demo = records.slice(0, 64);
+await Parser.init();
 const parser = new Parser();
-parser.setLanguage(Python as Parser.Language);
+parser.setLanguage(
+  await Language.load(createRequire(import.meta.url).resolve("tree-sitter-python/tree-sitter-python.wasm")),
+);
 
 function blocksOf({ response }: SampleRecord): string[] {
   return [...response.matchAll(/```python\n(.*?)\n```/gs)].map((match) => match[1]);
 }
 
-function middleNodes(record: SampleRecord, types: string[]): Parser.SyntaxNode[] {
+function middleNodes(record: SampleRecord, types: string[]): Node[] {
   const blocks = blocksOf(record);
   return parser.parse(blocks[Math.ceil(blocks.length / 2) - 1]).rootNode.descendantsOfType(types);
 }
