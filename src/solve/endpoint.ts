@@ -4,6 +4,7 @@ import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/ch
 import { Agent, fetch } from "undici";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
+import { thoughtLength } from "../traces/sections.js";
 import { apiKeyFor } from "./api-key.js";
 import { chatMessages } from "./chat-messages.js";
 import { type LanguageModel, type Reply, type Request, Unanswerable } from "./model.js";
@@ -146,19 +147,24 @@ function replyOf(completion: unknown, partial: string): Reply {
   if (!parsed.success) throw new Error("the reply is not a chat completion");
   const { choices, usage } = parsed.data;
   const [{ message, finish_reason: reason }] = choices;
-  const content = message?.content ?? "";
+  const said = message?.content ?? "";
+  // A new turn thinks afresh. Left in the middle of the answer, that would make thinking of all before it.
+  const thought = partial === "" ? "" : said.slice(0, thoughtLength(said));
+  const content = said.slice(thought.length);
   const truncated = reason === "length";
   if (reason && ["content_filter", "abort", "error"].includes(reason))
     throw new Unanswerable(`the endpoint ended the reply with ${reason}`);
   // A model that reasons apart can spend its whole limit before it writes a word; asking again would not help.
-  if (content.trim() === "" && !truncated) throw new Unanswerable("the endpoint's reply was empty");
+  // One that goes on with an answer may have nothing to add, and skipping it would take it out of the accuracy.
+  const mayBeEmpty = truncated || (partial !== "" && reason === "stop");
+  if (content.trim() === "" && !mayBeEmpty) throw new Unanswerable("the endpoint's reply was empty");
   return {
     // A new turn begins a new line.
     text: partial + (/\S$/.test(partial) && /^\S/.test(content) ? "\n" : "") + content,
     truncated,
     promptTokens: usage?.prompt_tokens ?? null,
     completionTokens: usage?.completion_tokens ?? null,
-    reasoning: message?.reasoning_content ?? message?.reasoning ?? undefined,
+    reasoning: message?.reasoning_content ?? message?.reasoning ?? (thought || undefined),
   };
 }
 
