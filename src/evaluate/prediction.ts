@@ -1,7 +1,7 @@
 import { digestOf } from "../formats/digest.js";
 import type { BlockResult } from "../sandbox/results.js";
 import { isAmong, isFreeForm, type Method } from "../traces/generation.js";
-import { findSections } from "../traces/sections.js";
+import { findSections, thoughtLength } from "../traces/sections.js";
 import type { CodeBlock } from "../traces/span.js";
 import type { Trace } from "../traces/trace.js";
 import { type AnswerContext, type FinalAnswer, finalAnswer, printedAnswer } from "./final-answer.js";
@@ -44,7 +44,11 @@ function isProgramOnly({ method, record }: Response): boolean {
 
 /** The program whose output is the answer, where the method asks for nothing else. */
 export function answeringProgram(response: Response): CodeBlock | undefined {
-  return isProgramOnly(response) && !response.truncated ? response.blocks.at(-1) : undefined;
+  const { text, blocks, truncated } = response;
+  if (!isProgramOnly(response) || truncated) return undefined;
+  // A draft in the model's thinking is no answer, whether or not the thinking ends.
+  const isThinking = /<think(?:ing)?>/.test(text.slice(thoughtLength(text)));
+  return !isThinking && findSections(text, blocks).program ? blocks.at(-1) : undefined;
 }
 
 /** A path's own answer is not the final one, so where there are two, only what follows them is read. */

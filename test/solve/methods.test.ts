@@ -53,8 +53,10 @@ test.each([
   ["a right program", RIGHT, "42"],
   ["a made-up output block", `${WRONG}\n${output("42")}`, "41"],
   ["a made-up result in words", `I get \\boxed{42}.\n${WRONG}\nThe answer is 42.`, "41"],
+  ["a draft in thinking that is cut off", { cut: `<think>\n${RIGHT}\nBut wait` }, null],
   ["a failing program", `The answer is 42.\n${BROKEN}\n<output>42</output>`, null],
   ["no program", "The answer is 42.", null],
+  ["a program only in its thinking", `<think>\n${RIGHT}\n</think>\nThe answer is 42.`, null],
   ["a fence closed by the output's", "```python\nprint(41)\n```output\n42\n```", "41"],
   ["a program cut off", { cut: "```python\nprint(42)" }, null],
   ["words cut off after the program", { cut: `${RIGHT}\nThis works since` }, "42"],
@@ -163,6 +165,32 @@ test.each([
 ])("self-dual with %s", async (_, lines, outcome, correct) => {
   const { score } = await (await scripted(...lines)).solve("self-dual");
   expect(score).toMatchObject({ calls: lines.length, outcome, correct });
+});
+
+test("a server's fresh thinking in the second turn does not hide the two paths", async () => {
+  const { solve } = await scripted(
+    `<think>Easy.</think>\n${paths(42, WRONG)}`,
+    "<think>Is it \\boxed{41}?</think>\nThe words are right: \\boxed{42}",
+  );
+  const { record, score } = await solve("self-dual");
+  expect(score).toMatchObject({ correct: true, outcome: "DC", nl_correct: true, pl_answer: "41" });
+  expect(record.generation.reasoning).toBe("<think>Is it \\boxed{41}?</think>");
+});
+
+test.each([
+  ["tir", WRONG, "41"],
+  ["self-dual", paths(42, WRONG), null],
+] as const)(
+  "%s with nothing to add after the run is scored, and not skipped",
+  async (method, first, prediction) => {
+    const { score } = await (await scripted(first, "")).solve(method);
+    expect(score).toMatchObject({ calls: 2, correct: false, prediction });
+  },
+);
+
+test.each(["Review", "**Review**", "### Review"])("the heading %j may end in spaces", async (heading) => {
+  const twice = `Reasoning  \nThe answer is 42.\n### Second reasoning  \nThe answer is 40.\n${heading}  \n\\boxed{42}`;
+  expect((await (await scripted(twice)).solve("double-cot")).score.outcome).toBe("DC");
 });
 
 test("without the tool self-dual and tir are one call, and the model's output is not the program's", async () => {
