@@ -59,6 +59,10 @@ function methodCaveats({ curves }: FileSummary, graded: readonly Graded[]): (str
   const undecided = graded.flatMap(({ response, score }) =>
     response.record.generation?.choice === null ? [score] : [],
   );
+  const overturned = own.filter(({ outcome, nl_correct }) => outcome === "CE" && nl_correct === true);
+  const isSlanted =
+    own.some(({ unscored }) => unscored === "program not executed") &&
+    own.some(({ correct }) => correct !== null);
   const { least = 0, most = 0 } = curves?.samples ?? {};
   return [
     methods.size > 1 &&
@@ -67,6 +71,9 @@ function methodCaveats({ curves }: FileSummary, graded: readonly Graded[]): (str
       `problems have from ${least} to ${most} samples; Ans Acc counts every sample, and k stops at ${least}`,
     unrun.length > 0 &&
       `the two paths are not measured, as ${listed(unrun)} had a program that was never run; for self-dual and self-dual-auto, ${ADVICE["program not executed"]}`,
+    isSlanted && "Ans Acc is only of the records that need no program run, which are no fair sample",
+    overturned.length > 0 &&
+      `${listed(overturned)} in CE although both paths were right; SCR leaves CE out, and so does not count these errors`,
     undecided.length > 0 &&
       `${listed(undecided)} in which the model chose neither solution, so CoT's was taken`,
   ];

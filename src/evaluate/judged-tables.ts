@@ -110,6 +110,9 @@ function raters({ rater_agreement: rows }: Summary): Html[] {
   return [
     html`<h2>Agreement with the scored sheets</h2>
       ${table(["Sheet", "Judge", "Score", "Items", "Spearman", "Same verdict", "Cohen's κ"], body)}
-      <p class="quiet">A verdict is a pass from 3 of 5. The sheet's diagram score is set against Code.</p>`,
+      <p class="quiet">
+        A verdict is a pass from 3 of 5. The sheet's diagram score is set against Code. Ans Acc includes the
+        answers that the rules settle, which the judge did not decide.
+      </p>`,
   ];
 }

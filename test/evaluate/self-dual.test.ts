@@ -72,13 +72,23 @@ test("a refinement that overturns two paths that agree is counted by its own ans
   const data = writeLines(
     [dual(2, 2, 1), dual(1, 1, 2), dual(1, 1, 1)].map((record) => ({ question: "?", ...record })),
   );
-  const { paths } = (await evaluate({ data, out: scratch() })).summary.files[0];
-  expect(paths).toMatchObject({
+  const { summary, report } = await evaluate({ data, out: scratch() });
+  expect(readFileSync(report, "utf8")).toMatch(/1 record \(2\) in CE although both paths were right/);
+  expect(summary.files[0].paths).toMatchObject({
     counts: { CC: 2, CE: 1 },
     overturned: { CC: 1, CE: 1 },
     DCR: { value: null },
   });
   await expect(evaluate({ data, methods: "pal", out: scratch() })).rejects.toThrow(/wrote with self-dual/);
+});
+
+test("an accuracy of only the records without a program says so", async () => {
+  const data = writeLines(
+    [python("f()"), "No idea."].map((response) => ({ question: "?", answer: "1", response })),
+  );
+  const { summary, report } = await evaluate({ data, methods: "pal", out: scratch() });
+  expect(summary.files[0].ans_acc).toMatchObject({ value: 0, n: 1 });
+  expect(readFileSync(report, "utf8")).toContain("no fair sample");
 });
 
 test.each([
