@@ -3,6 +3,8 @@ import { seededRandom } from "../numerics/random.js";
 import type { Outcome } from "../sandbox/outcome.js";
 import type { Call, ProgramRun } from "../traces/generation.js";
 import { withoutPlaceholders } from "../traces/prompt.js";
+import { thoughtLength } from "../traces/sections.js";
+import { endsInThinking } from "../traces/thinking.js";
 import { DEFINITIONS, type Solution, type Solver } from "./methods.js";
 import type { LanguageModel } from "./model.js";
 import { clipped } from "./programs.js";
@@ -43,7 +45,20 @@ export function attempt(
     isUnsaved = false;
   }
 
-  const ask: Solver["ask"] = async (purpose, user, { partial, stop } = {}) => {
+  /** A stop string knows nothing of thinking. A model that it stopped there answers again without it, and is cut after. */
+  const ask: Solver["ask"] = async (purpose, user, options = {}) => {
+    const call = await askOnce(purpose, user, options, true);
+    const isInterrupted =
+      options.stop !== undefined && !call.truncated && endsInThinking(call.text, call.prompt);
+    return isInterrupted ? askOnce(purpose, user, options, false) : call;
+  };
+
+  async function askOnce(
+    purpose: string,
+    user: string,
+    { partial, stop }: { partial?: string; stop?: string },
+    sendsStop: boolean,
+  ): Promise<Call> {
     // By its purpose and not its place, so that the CoT within another method is the very call that `cot` makes.
     const round = work.calls.filter((call) => call.purpose === purpose).length;
     const isSampled = first.temperature > 0;
@@ -51,7 +66,7 @@ export function attempt(
       ...first,
       user,
       partial: partial ?? (work.calls.length === 0 ? first.partial : ""),
-      stop: [...first.stop, ...(stop === undefined ? [] : [stop])],
+      stop: [...first.stop, ...(stop !== undefined && sendsStop ? [stop] : [])],
       seed: isSampled ? Math.floor(seededRandom("call", first.seed, purpose, round)() * 2 ** 31) : 0,
     };
     const key = digestOf([model.identity, { ...request, images: [] }, identity, purpose]).slice(0, 32);
@@ -61,7 +76,8 @@ export function attempt(
       await saveIfNew();
       const { text, truncated, promptTokens, completionTokens, ...rest } = await model.complete(request);
       // A server may ignore the stop string.
-      const cut = stop === undefined ? -1 : text.indexOf(stop, request.partial.length);
+      const from = Math.max(request.partial.length, thoughtLength(text));
+      const cut = stop === undefined || endsInThinking(text, rest.prompt) ? -1 : text.indexOf(stop, from);
       call = {
         key,
         purpose,
@@ -77,7 +93,7 @@ export function attempt(
     }
     work.calls.push(call);
     return call;
-  };
+  }
 
   const run: Solver["run"] =
     interpreter &&

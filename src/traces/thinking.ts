@@ -1,3 +1,5 @@
+import { thoughtLength } from "./sections.js";
+
 /** How a reasoning model's chat template ends: with thinking opened, or opened and closed at once. */
 const THINKING = /<think>\s*(<\/think>\s*)?$/;
 
@@ -25,4 +27,10 @@ export function fitThinking(prompt: string, response: string): { prompt: string;
 /** Whether whoever answered this prompt began within their thinking. */
 export function opensThinking(prompt: string): boolean {
   return /<think>\s*$/.test(prompt);
+}
+
+/** Whether a response ends within its thinking. A template may have opened that, which then shows no tag. */
+export function endsInThinking(response: string, prompt = ""): boolean {
+  const thought = thoughtLength(response);
+  return /<think(?:ing)?>/.test(response.slice(thought)) || (thought === 0 && opensThinking(prompt));
 }

@@ -167,6 +167,15 @@ test.each([
   expect(score).toMatchObject({ calls: lines.length, outcome, correct });
 });
 
+test("a model that the stop caught thinking is asked again, and cut only after its thinking", async () => {
+  const musing = "<think>Then comes ```output, I suppose.</think>\n";
+  const { solve, requests } = await scripted("<think>Then comes ", `${musing}${RIGHT}\n${output("99")}`);
+  const { record, score } = await solve("pal");
+  expect(requests.map(({ body }) => body.stop)).toEqual([["```output"], undefined]);
+  expect(record.response).toBe(musing + RIGHT);
+  expect(score).toMatchObject({ correct: true, calls: 2 });
+});
+
 test("a server's fresh thinking in the second turn does not hide the two paths", async () => {
   const { solve } = await scripted(
     `<think>Easy.</think>\n${paths(42, WRONG)}`,
