@@ -37,9 +37,20 @@ export async function readJudges(choices: readonly (string | object)[]): Promise
       throw new InputError(
         `Two judges are named ${name}. Give one of them a name, in a YAML file of its options.`,
       );
+    const twin = judges.find((other) => identityOf(other) === identityOf(judge));
+    if (twin) {
+      throw new InputError(
+        `The judges ${twin.name} and ${name} are the same, and would share their replies and always agree. ` +
+          "To compare two samples of one model, give each a temperature and its own seed in extraBody.",
+      );
+    }
     judges.push({ ...judge, name });
   }
   return judges;
+}
+
+function identityOf({ model, endpoint, images, extraBody }: z.output<typeof judgeSchema>): string {
+  return JSON.stringify([model, endpoint, images, extraBody]);
 }
 
 function addressOf(choice: string): JudgeOptions {
