@@ -13,6 +13,7 @@ import { extracted, readCsv } from "../support/stores.js";
 test.each<[string, SymbolName[]]>([
   ["$\\triangle ABC$", ["triangle"]],
   ["$\\arcsin x + \\sinh x + \\circledast$", []],
+  ["$\\dfrac12$", ["frac"]],
   ["$\\sin30^\\circ=\\frac12$", ["frac", "circ", "sin"]],
   ["$\\begin{cases} x \\\\sin \\end{cases}$", ["begincases"]],
   ["the angle, or sqrt(2)", []],

@@ -154,15 +154,15 @@ function tokens(
 
 const SYMBOLS = ["sqrt", "angle", "sin", "triangle"];
 
-/** Pooled rows in one layer, for questions of which 30% have each symbol. `alter` changes a modality's state. */
+/** Pooled rows in one layer, for questions of which 30%, or just `rare`, have each symbol. `alter` changes a modality's state. */
 function pooled(
   seed: string,
-  { code = 0, image = 0, spelling = 0, width = 9, symbols = 2, count = PROBLEMS },
+  { code = 0, image = 0, spelling = 0, width = 9, symbols = 2, count = PROBLEMS, rare = 0 },
   alter: (state: Vector, modality: string, problem: number, draws: Draws) => Vector = (state) => state,
 ): Point[][] {
   const draws = new Draws(seed, width);
   const rows = problems(count).flatMap((problem, index) => {
-    const present = SYMBOLS.slice(0, symbols).filter(() => draws.uniform() < 0.3);
+    const present = SYMBOLS.slice(0, symbols).filter(() => (rare > 0 ? index < rare : draws.uniform() < 0.3));
     const spelled = present.filter((symbol) => spelling > 0 && symbol === "sqrt" && draws.uniform() < 0.65);
     const row = (modality: string, size: number, known: string[]) => {
       // The same signal in both modalities, up to the order of the columns.
@@ -282,6 +282,12 @@ const BY_CLAIM: Record<ClaimId, Entry[]> = {
   ],
   modality: [
     ["no effect", "the same in code and images", ALL, (seed) => pooled(seed, { code: 0.6, image: 0.6 })],
+    [
+      "no effect",
+      "the same, and a symbol in only 6 problems",
+      ALL,
+      (seed) => pooled(seed, { code: 3, image: 3, symbols: 1, rare: 6 }),
+    ],
     ["effect", "stronger in code", NONE, (seed) => pooled(seed, { code: 0.9, image: 0.2 })],
     [
       "confound",

@@ -3,9 +3,11 @@ import type { SymbolName } from "./results.js";
 /** A LaTeX command. One that is not a word, such as the line break `\\`, is matched too, so that it starts no other. */
 const COMMAND = /\\(?:begin\s*\{cases\}|[a-zA-Z]+|[^])/g;
 
-/** Whether a question has the symbol as a whole command: `\triangle` is not `\angle`, nor `\arcsin` `\sin`. */
+/** Whether a question has the symbol as a whole command: `\triangle` is not `\angle`, nor `\arcsin` `\sin`. `\dfrac` is `\frac`. */
 export function hasSymbol(question: string, symbol: SymbolName): boolean {
-  return (question.match(COMMAND) ?? []).some((command) => command.replace(/[\\{}\s]/g, "") === symbol);
+  return (question.match(COMMAND) ?? []).some(
+    (command) => command.replace(/[\\{}\s]|[cdt](?=frac$)/g, "") === symbol,
+  );
 }
 
 /**
