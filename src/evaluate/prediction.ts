@@ -1,8 +1,9 @@
 import { digestOf } from "../formats/digest.js";
 import type { BlockResult } from "../sandbox/results.js";
 import { isAmong, isFreeForm, type Method } from "../traces/generation.js";
-import { findSections, thoughtLength } from "../traces/sections.js";
+import { findSections } from "../traces/sections.js";
 import type { CodeBlock } from "../traces/span.js";
+import { endsInThinking } from "../traces/thinking.js";
 import type { Trace } from "../traces/trace.js";
 import { type AnswerContext, type FinalAnswer, finalAnswer, printedAnswer } from "./final-answer.js";
 
@@ -47,7 +48,7 @@ export function answeringProgram(response: Response): CodeBlock | undefined {
   const { text, blocks, truncated } = response;
   if (!isProgramOnly(response) || truncated) return undefined;
   // A draft in the model's thinking is no answer, whether or not the thinking ends.
-  const isThinking = /<think(?:ing)?>/.test(text.slice(thoughtLength(text)));
+  const isThinking = endsInThinking(text);
   return !isThinking && findSections(text, blocks).program ? blocks.at(-1) : undefined;
 }
 

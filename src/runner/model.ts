@@ -4,6 +4,7 @@ import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { Weights } from "../checkpoint/weights.js";
 import { InputError } from "../errors.js";
 import { Network } from "../graph/network.js";
+import { sizeOf } from "./cache.js";
 
 export interface Model {
   architecture: Architecture;
@@ -24,10 +25,7 @@ export function tensorsOf(weights: Weights, build: (net: Network) => void): Map<
   const sizes = new Map<string, number>();
   build(
     new Network({ device: "cpu", attention: "plain" }, (name, shape, transposed) => {
-      sizes.set(
-        name,
-        shape.reduce((a, b) => a * b, 1),
-      );
+      sizes.set(name, sizeOf(shape));
       return weights.parameter(name, shape, transposed);
     }),
   );
