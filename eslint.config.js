@@ -29,6 +29,7 @@ const mayImport = {
   sandbox: ["formats", "numerics", "traces"],
   judge: ["formats", "sandbox", "solve", "traces"],
   evaluate: ["formats", "judge", "numerics", "report", "sandbox", "traces"],
+  dataset: ["evaluate", "formats", "judge", "numerics", "sandbox", "solve", "traces", "vision"],
   analysis: ["formats", "graph", "numerics", "store"],
   report: ["analysis", "formats", "numerics", "store"],
   browser: ["analysis", "formats", "report"],
@@ -50,7 +51,7 @@ const mayImport = {
     "store",
     "traces",
   ],
-  cli: ["evaluate", "extract", "machine", "sandbox", "solve", "store", "study"],
+  cli: ["dataset", "evaluate", "extract", "machine", "sandbox", "solve", "store", "study"],
 };
 
 const directions = Object.entries(mayImport).map(([folder, allowed]) => {

@@ -17,6 +17,14 @@ export type {
   ProbeSetup,
 } from "./analysis/results.js";
 export type { SymbolCount, SymbolName, SymbolResults, SymbolScore } from "./analysis/symbols/results.js";
+export { type DatasetExport, exportDataset, type ExportDatasetOptions } from "./dataset/export.js";
+export {
+  type RewardItem,
+  type RewardOptions,
+  type RewardServer,
+  serveReward,
+} from "./dataset/reward-server.js";
+export type { Reward } from "./dataset/reward.js";
 export { InputError } from "./errors.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate/evaluate.js";
 export { extract, type Extraction } from "./extract/extract.js";

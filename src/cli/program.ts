@@ -4,10 +4,12 @@ import { version } from "../package.js";
 import type { Progress } from "../progress.js";
 import { defineAnalyze } from "./analyze.js";
 import { DEVICE, integer, SEED } from "./arguments.js";
+import { defineExportDataset } from "./dataset.js";
 import { defineEvaluate } from "./evaluate.js";
 import { defineExecute } from "./execute.js";
 import { defineExtract } from "./extract.js";
 import { defineGenerate } from "./generate.js";
+import { defineReward } from "./reward.js";
 import { defineRun } from "./run.js";
 
 /** Defaults live in the library. Each command loads only its own part of it, which keeps start-up short. */
@@ -16,11 +18,8 @@ export function createProgram(progress: Progress): Command {
     .description("See what happens inside a language model while it reasons in text and code.")
     .version(version)
     .exitOverride();
-  const command = (usage: string, description: string, example: string): Command =>
-    program
-      .command(usage)
-      .description(description)
-      .addHelpText("after", `\nExample:\n  stepscope ${example}`);
+  const command = (usage: string, description: string, example: string, parent = program): Command =>
+    parent.command(usage).description(description).addHelpText("after", `\nExample:\n  stepscope ${example}`);
 
   command("demo", "Compare SmolLM2-135M with its instruction-tuned version on synthetic traces.", "demo")
     .option("--out <folder>", "where to write (default: outputs/demo)")
@@ -80,6 +79,27 @@ export function createProgram(progress: Progress): Command {
       "analyze <stores...>",
       "Measure, probe and draw stores. The first is the base that the others are compared with.",
       "analyze outputs/base outputs/instruct --label topic --out outputs/report",
+    ),
+    progress,
+  );
+
+  const exporting =
+    "dataset export --data examples/samples.jsonl --format llamafactory --out outputs/sft-data";
+  const dataset = command(
+    "dataset",
+    "Build verified training data, or export records for a trainer.",
+    exporting,
+  );
+  defineExportDataset(
+    command("export", "Write records as LLaMA-Factory, TRL or verl reads them.", exporting, dataset),
+    progress,
+  );
+
+  defineReward(
+    command(
+      "reward",
+      "Serve Self-Dual's reward to a trainer on this machine.",
+      "reward --judge Qwen/Qwen3-32B@http://localhost:8000/v1 -- bash train.sh",
     ),
     progress,
   );

@@ -92,12 +92,11 @@ const LONGEST_SHOWN = 2000;
 const MISSING = /^(?:nan|n\/a|<na>|null|#[a-z/0]+[!?]?)$/i;
 
 export function gradeTrace(record: Trace, file: ScoredFile): Graded {
-  const { trace, group, response: text = "", answer, options, labels, generation } = record;
+  const { trace, group, response: text = "", options, labels, generation } = record;
   const { blocks } = findSpans(text);
   const results = file.executed?.(trace, blocks);
   const truncated = isTruncated(record);
-  const isMissing = answer === undefined || MISSING.test(answer.trim());
-  const reference = isMissing ? undefined : referenceAnswer(answer, options);
+  const { reference, unscored: fault } = usableReference(record);
   const parts = taggedParts(reference ?? "").length || 1;
   const method = generation?.method ?? file.method;
   const response = { record, text, method, blocks, results, options, parts, truncated };
@@ -105,7 +104,7 @@ export function gradeTrace(record: Trace, file: ScoredFile): Graded {
   const stillThinking = opensThinking(generation?.prompt ?? "") && thoughtLength(text) === 0;
   const prediction = stillThinking ? undefined : predictionOf(response);
 
-  const unscored = whyUnscored(response, reference, file);
+  const unscored = whyUnscored(response, fault, file);
   const isScored = reference !== undefined && unscored === null;
   const correct = isScored && prediction !== undefined && sameAnswer(prediction.text, reference, options);
   const id = trace.replace(/#\d+$/, "");
@@ -132,8 +131,22 @@ export function gradeTrace(record: Trace, file: ScoredFile): Graded {
   return { response, score };
 }
 
+/** A record that is in no file, and whose code has not been through `execute`. */
+export function gradeAlone(record: Trace, method: Method): Graded {
+  return gradeTrace(record, { name: "", traces: new Set(), method, isCode: false });
+}
+
+/** A record's reference as its final value, and why no response can be graded against it, if none can. */
+export function usableReference({ answer, options }: Trace): { reference?: string; unscored?: Unscored } {
+  if (!answer?.trim() || MISSING.test(answer.trim())) return { unscored: "no reference answer" };
+  const reference = referenceAnswer(answer, options);
+  return isAmongOptions(reference, options)
+    ? { reference }
+    : { reference, unscored: "reference is no option" };
+}
+
 /** As `generate` marks it, as a spreadsheet saves that, or as servers do. */
-function isTruncated({ labels }: Trace): boolean {
+export function isTruncated({ labels }: Trace): boolean {
   return Object.entries(labels).some(([name, value]) =>
     /^(?:truncated=(?:true|1)|finish_reason=length)$/i.test(
       `${spelling(name)}=${JSON.stringify(value).replaceAll('"', "")}`,
@@ -141,13 +154,12 @@ function isTruncated({ labels }: Trace): boolean {
   );
 }
 
-function whyUnscored(response: Response, reference: string | undefined, file: ScoredFile): Unscored | null {
+function whyUnscored(response: Response, fault: Unscored | undefined, file: ScoredFile): Unscored | null {
   const { record } = response;
   if (record.question === "" && record.response === undefined) return "no question or response";
   if (record.response === undefined && typeof record.labels.skipped === "string")
     return "skipped by generate";
-  if (reference === undefined) return "no reference answer";
-  if (!isAmongOptions(reference, record.options)) return "reference is no option";
+  if (fault) return fault;
   const program = answeringProgram(response);
   return (file.isCode && !file.executed) || (program && !resultOf(program, response))
     ? "program not executed"

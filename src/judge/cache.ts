@@ -11,6 +11,15 @@ export interface ReplyCache {
   add(key: string, reply: string, labels: object): Promise<void>;
 }
 
+/** One that lasts as long as the process. */
+export function memoryCache(): ReplyCache {
+  const replies = new Map<string, string>();
+  return {
+    get: (key) => replies.get(key),
+    add: (key, reply) => Promise.resolve(void replies.set(key, reply)),
+  };
+}
+
 export async function openCache(path: string): Promise<ReplyCache> {
   const replies = new Map<string, string>();
   for await (const line of linesOf(path)) {

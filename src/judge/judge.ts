@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
@@ -29,6 +30,7 @@ const MOST_OUTAGES = 8;
 export class Judge {
   readonly #model: LanguageModel;
   readonly #asked = new Map<string, Promise<string>>();
+  readonly #inTurn: LimitFunction;
   #outages = 0;
   /** What this run has spent. The tokens are NaN once the server has failed to count some. */
   readonly usage = { calls: 0, tokens: 0 };
@@ -38,6 +40,7 @@ export class Judge {
     private readonly cache: ReplyCache,
   ) {
     this.#model = openEndpoint(settings.endpoint, settings);
+    this.#inTurn = pLimit(this.concurrency);
   }
 
   get concurrency(): number {
@@ -56,6 +59,11 @@ export class Judge {
     return readReply(await reply, question.schema);
   }
 
+  /** Lets a question that got no verdict be asked again. */
+  forgetFailures(): void {
+    this.#asked.clear();
+  }
+
   close(): Promise<void> {
     return this.#model.close();
   }
@@ -67,7 +75,7 @@ export class Judge {
       fault === undefined
         ? text
         : `${text}\n\nAn earlier reply was refused, as ${fault} Reply with the JSON alone.`;
-    const reply = await this.#complete(user, question);
+    const reply = await this.#inTurn(() => this.#complete(user, question));
     try {
       readReply(reply, schema);
     } catch (error) {
