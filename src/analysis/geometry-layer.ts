@@ -43,11 +43,11 @@ export async function answer(request: Request, states: States, intervals: boolea
 
 async function spread({ rows, problems }: Sample, states: States, intervals: boolean): Promise<Measurements> {
   const products = rows.length <= states.width ? await states.gram(rows) : undefined;
-  const whole = products ? gramGeometry(products) : await geometry(states.select(rows));
+  const whole = await (products ? gramGeometry(products) : geometry(states.select(rows)));
   const replicates: (Geometry & { n: number })[] = [];
   for (const kept of intervals && whole.distance > 0 ? leaveOuts(problems) : []) {
     const part = products
-      ? gramGeometry(subGram(products, kept))
+      ? await gramGeometry(subGram(products, kept))
       : await geometry(states.select(kept.map((place) => rows[place])));
     replicates.push({ ...part, n: kept.length });
   }

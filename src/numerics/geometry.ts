@@ -36,10 +36,10 @@ export async function geometry(matrix: Matrix): Promise<Geometry> {
 }
 
 /** The same from a Gram matrix, which is the cheaper way where rows are fewer than columns. */
-export function gramGeometry(gram: Gram): Geometry {
+export async function gramGeometry(gram: Gram): Promise<Geometry> {
   const spread = distances(diagonal(gram), gram.squaredNorms);
   if (spread.distance === 0) return { ...spread, ...NO_RANKS };
-  return { ...spread, ...ranks(eigenvalues(gram.data, gram.n), gram.squaredNorms) };
+  return { ...spread, ...ranks(await eigenvalues(gram.data, gram.n), gram.squaredNorms) };
 }
 
 /** From each row's ‖x − mean‖² and ‖x‖². */
@@ -76,6 +76,6 @@ function perplexity(shares: Float64Array): number {
 export async function scatterSpectrum(centred: Centred): Promise<Float64Array> {
   // XXᵀ and XᵀX differ only in how many zero eigenvalues they have.
   const wide = centred.rows > centred.columns ? transpose(centred) : centred;
-  const values = eigenvalues(await rowProducts(wide), wide.rows);
+  const values = await eigenvalues(await rowProducts(wide), wide.rows);
   return values.map((value) => Math.max(value, 0));
 }

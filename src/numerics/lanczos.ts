@@ -1,5 +1,6 @@
 import type { Random } from "./random.js";
-import { tridiagonalEigenvalues, type Tridiagonal } from "./spectrum.js";
+import { tridiagonalEigenvalues } from "./spectrum.js";
+import type { Tridiagonal } from "./tridiagonal.js";
 import { addScaled, dot, normalise } from "./vector.js";
 
 export interface Eigenpair {

@@ -21,19 +21,29 @@ test.each<[string, number[]]>([
   ["sixteen orders of magnitude", range(67).map((k) => 10 ** (8 - k / 4))],
   ["tiny values", range(20).map((k) => 1e-60 * k)],
   ["zero", [0, 0, 0, 0]],
-])("recovers a planted spectrum: %s", (_, values) => {
+  // Larger matrices are first reduced to a band. These sizes leave every kind of last panel.
+  ...[97, 104, 129, 136, 137, 203].map((n): [string, number[]] => [
+    `${n} values`,
+    range(n).map((k) => (k % 5) * k - 9),
+  ]),
+  ["large, of rank 3", range(150).map((k) => (k % 50 === 7 ? k : 0))],
+  ["large, of sixteen orders of magnitude", range(161).map((k) => 10 ** (8 - k / 10))],
+  ["large and zero", range(100).map(() => 0)],
+])("recovers a planted spectrum: %s", async (_, values) => {
   const expected = values.toSorted((a, b) => b - a);
-  const error = largestDifference(eigenvalues(planted(values), values.length), expected);
+  const error = largestDifference(await eigenvalues(planted(values), values.length), expected);
   expect(error).toBeLessThanOrEqual(1e-13 * expected[0]);
 });
 
-test("reads a diagonal matrix, and leaves it as it was", () => {
-  const matrix = Float64Array.of(1, 0, 0, 0, 3, 0, 0, 0, 2);
-  expect([...eigenvalues(matrix, 3)]).toEqual([3, 2, 1]);
-  expect([...matrix]).toEqual([1, 0, 0, 0, 3, 0, 0, 0, 2]);
+test.each([3, 120])("reads a diagonal matrix of %i, and leaves it as it was", async (n) => {
+  const matrix = Float64Array.from({ length: n * n }, (_, at) => (at % (n + 1) === 0 ? at : 0));
+  const before = matrix.slice();
+  expect([...(await eigenvalues(matrix, n))]).toEqual(range(n).map((k) => (n - 1 - k) * (n + 1)));
+  expect(matrix).toEqual(before);
 });
 
-test("refuses NaN and a wrong size", () => {
-  expect(() => eigenvalues(Float64Array.of(1, NaN, NaN, 1), 2)).toThrow("NaN");
-  expect(() => eigenvalues(new Float64Array(5), 2)).toThrow("not 2 × 2");
+test("refuses NaN and a wrong size", async () => {
+  await expect(eigenvalues(Float64Array.of(1, NaN, NaN, 1), 2)).rejects.toThrow("NaN");
+  await expect(eigenvalues(new Float64Array(120 * 120).fill(NaN), 120)).rejects.toThrow("NaN");
+  await expect(eigenvalues(new Float64Array(5), 2)).rejects.toThrow("not 2 × 2");
 });
