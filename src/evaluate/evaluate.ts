@@ -1,8 +1,9 @@
 import { join, parse } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
+import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { claimFiles, jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
 import { readJudges } from "../judge/options.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
@@ -31,6 +32,10 @@ export interface Evaluation {
 /** Grades the final answers in some files of records, counts the code that `execute` could run, and asks any judges. */
 export async function evaluate(options: EvaluateOptions, progress: Progress = silent): Promise<Evaluation> {
   const settings = validate(evaluateOptionsSchema, options, "evaluate");
+  return alone(settings.out, "evaluate", () => evaluateAll(settings, progress));
+}
+
+async function evaluateAll(settings: EvaluateSettings, progress: Progress): Promise<Evaluation> {
   const names = namesOf(settings);
   const judges = await readJudges(settings.judge);
   const files: GradedFile[] = [];
@@ -38,12 +43,8 @@ export async function evaluate(options: EvaluateOptions, progress: Progress = si
 
   // All that can refuse comes before a judge is paid.
   const { out, sheet: size, seed } = settings;
-  await claimFiles(out, [
-    "scores.jsonl",
-    "summary.json",
-    "report.html",
-    ...(judges.length > 0 ? ["rubrics.jsonl"] : []),
-  ]);
+  const rubrics = judges.length > 0 ? ["rubrics.jsonl"] : [];
+  await checkOutputs(out, ["scores.jsonl", "summary.json", "report.html", ...rubrics], "evaluate");
   const records = judges.length > 0 || size !== undefined ? files.flatMap(materialOf) : [];
   const ratings = await readRatings(settings.ratings ?? [], records);
   if (size !== undefined)
@@ -62,11 +63,15 @@ export async function evaluate(options: EvaluateOptions, progress: Progress = si
   );
   const scores = files.flatMap(({ graded }) => graded.map(({ score }) => score));
   const notices = files.flatMap(({ graded }, index) => caveats(summary.files[index], graded));
-  await writeOutputs(settings.out, {
-    "scores.jsonl": jsonLines(scores),
-    "summary.json": jsonText(summary),
-    ...(await reportFiles(summary, scores, notices)),
-  });
+  await writeOutputs(
+    settings.out,
+    {
+      "scores.jsonl": jsonLines(scores),
+      "summary.json": jsonText(summary),
+      ...(await reportFiles(summary, scores, notices)),
+    },
+    "evaluate",
+  );
   for (const notice of notices) progress.note(notice);
   return { summary, scores, report: join(settings.out, "report.html") };
 }

@@ -1,6 +1,6 @@
-import { appendFile, mkdir, open } from "node:fs/promises";
-import { dirname } from "node:path";
+import { appendFile, open } from "node:fs/promises";
 import { codeOf } from "../errors.js";
+import { writingTo } from "./unfinished.js";
 
 /** Adds JSON lines to a file as work finishes, for a killed run to resume from. */
 export class Appender {
@@ -12,10 +12,9 @@ export class Appender {
   append(values: readonly object[]): Promise<void> {
     // The newline goes first, so that a line torn by a kill never runs into the next.
     const lines = values.map((value) => `\n${JSON.stringify(value)}`).join("");
-    this.#queue = this.#queue.then(async () => {
-      await mkdir(dirname(this.path), { recursive: true });
-      await appendFile(this.path, lines, { flush: true });
-    });
+    this.#queue = this.#queue.then(() =>
+      writingTo(this.path, () => appendFile(this.path, lines, { flush: true })),
+    );
     return this.#queue;
   }
 }

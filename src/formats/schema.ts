@@ -43,3 +43,15 @@ async function parseFile(path: string, format: string, parse: (text: string) => 
     throw new InputError(`${path} is not valid ${format}: ${messageOf(error)}`);
   }
 }
+
+/** For JSON that may be cut short or made up. */
+export function parseOrIgnore<Schema extends z.ZodType>(
+  schema: Schema,
+  text: string | null | undefined,
+): z.output<Schema> | undefined {
+  try {
+    return schema.parse(JSON.parse(text ?? ""));
+  } catch {
+    return undefined;
+  }
+}

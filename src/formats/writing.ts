@@ -1,26 +1,50 @@
-import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { z } from "zod";
-import { InputError } from "../errors.js";
-import { readJson } from "./schema.js";
+import { link, rename } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf } from "../errors.js";
+import { digestOfFile } from "./digest.js";
+import { checkOutputs, claimFiles, recordOutputs } from "./ownership.js";
+import { type Content, UNFINISHED, writeUnfinished } from "./unfinished.js";
 
-export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>;
-
-/** The ending of a file that is still being written, or whose writer was killed. */
-export const UNFINISHED = ".incomplete";
+export { checkOutputs, claimFiles, type Content, UNFINISHED };
 
 /** Writes under a temporary name and renames, so that `path` never holds part of a file. */
-export async function writeWhole(path: string, content: Content): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const temporary = `${path}.${randomUUID().slice(0, 8)}${UNFINISHED}`;
-  try {
-    await writeFile(temporary, content, { flush: true });
-    await rename(temporary, path);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+export function writeWhole(path: string, content: Content): Promise<void> {
+  return writeUnfinished([[path, content]], ([temporary]) => rename(temporary, path));
+}
+
+/** Like `writeWhole`, but a file that is there stays, even one that another run wrote a moment ago. */
+export function writeUnlessThere(path: string, content: Content): Promise<void> {
+  return writeUnfinished([[path, content]], async ([temporary]) => {
+    await link(temporary, path).catch(async (error: unknown) => {
+      // FAT and mounted buckets have no hard links.
+      if (codeOf(error) !== "EEXIST" && !existsSync(path)) await rename(temporary, path);
+    });
+  });
+}
+
+/**
+ * Writes files, keyed by their paths under `folder`. It replaces only files that are as Stepscope wrote them, and by
+ * the same `command` where one is named. None is replaced until all are written, so a full disk leaves the old set.
+ */
+export async function writeOutputs(
+  folder: string,
+  files: Record<string, Content>,
+  command?: string,
+): Promise<void> {
+  const names = Object.keys(files);
+  await checkOutputs(folder, names, command);
+  const paths = names.map((name) => join(folder, name));
+  await writeUnfinished(
+    names.map((name, index) => [paths[index], files[name]]),
+    async (temporaries) => {
+      const written = [];
+      for (const [index, name] of names.entries())
+        written.push({ name, command, digest: await digestOfFile(temporaries[index]) });
+      await recordOutputs(folder, written);
+      for (const [index, path] of paths.entries()) await rename(temporaries[index], path);
+    },
+  );
 }
 
 /** JSON Lines in batches, since a table can outgrow the longest string. */
@@ -36,25 +60,4 @@ export function* jsonLines(values: readonly unknown[]): Iterable<string> {
 
 export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
-}
-
-const OWN_FILES = ".stepscope-files.json";
-
-/** Records `names` in `folder` as Stepscope's own, and refuses if that would overwrite anyone else's file. */
-export async function claimFiles(folder: string, names: string[]): Promise<void> {
-  const list = join(folder, OWN_FILES);
-  const own = new Set(existsSync(list) ? await readJson(list, z.array(z.string())) : []);
-  const foreign = names.find((name) => !own.has(name) && existsSync(join(folder, name)));
-  if (foreign !== undefined) {
-    throw new InputError(
-      `${join(folder, foreign)} was not written by Stepscope. Move it, or choose another --out.`,
-    );
-  }
-  await writeWhole(list, jsonText([...new Set([...own, ...names])]));
-}
-
-/** Writes files, keyed by their paths under `folder`, without overwriting any that Stepscope did not write. */
-export async function writeOutputs(folder: string, files: Record<string, Content>): Promise<void> {
-  await claimFiles(folder, Object.keys(files));
-  for (const [name, content] of Object.entries(files)) await writeWhole(join(folder, name), content);
 }

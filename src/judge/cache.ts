@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Appender, linesOf } from "../formats/appending.js";
-import { parseOrIgnore } from "../sandbox/outcome.js";
+import { parseOrIgnore } from "../formats/schema.js";
 
 const entrySchema = z.object({ key: z.string(), reply: z.string() });
 

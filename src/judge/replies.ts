@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { validate } from "../formats/schema.js";
-import { parseOrIgnore } from "../sandbox/outcome.js";
+import { parseOrIgnore } from "../formats/schema.js";
 import { thoughtLength } from "../traces/sections.js";
 
 /** An object with none inside it, as all that we ask for are. */

@@ -1,3 +1,5 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import type { AnalyzeSettings } from "../analysis/options.js";
 import type { Analysis } from "../analysis/results.js";
 import type { Content } from "../formats/writing.js";
@@ -29,4 +31,11 @@ export async function reportFiles(
   const printed = scatters.map(({ name }) => name);
   files[REPORT_FILE] = await reportPage(context, sections, await packPayload(context, sections), printed);
   return files;
+}
+
+/** The figures that a report in this folder is likely to replace: their names are known only after the analysis. */
+export async function earlierFigures(out: string): Promise<string[]> {
+  const files = await readdir(join(out, "figures")).catch(() => []);
+  const names = files.flatMap((file) => /^(.+)\.vl\.json$/.exec(file)?.[1] ?? []);
+  return names.flatMap((name) => ["vl.json", "svg", "png"].map((ending) => `figures/${name}.${ending}`));
 }

@@ -1,5 +1,7 @@
 import pMap from "p-map";
+import type { z } from "zod";
 import { InputError } from "../errors.js";
+import { alone } from "../formats/alone.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
 import { groupBy } from "../numerics/sampling.js";
@@ -45,6 +47,13 @@ interface Program {
 /** Runs each trace's Python blocks in a sandbox, except for traces whose results are already in `out`. */
 export async function execute(options: ExecuteOptions, progress: Progress = silent): Promise<Execution> {
   const settings = validate(executeOptionsSchema, options, "execute");
+  return alone(settings.out, "execute", () => executeAll(settings, progress));
+}
+
+async function executeAll(
+  settings: z.output<typeof executeOptionsSchema>,
+  progress: Progress,
+): Promise<Execution> {
   const { data, out, result, fields, problems, imageRoot, ...sandboxOptions } = settings;
   const traces = await readTraces(data, { fields, problems, imageRoot });
   if (traces.every(({ response }) => response === undefined)) {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { appendFile, open, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { claimFiles, jsonLines, writeWhole } from "../formats/writing.js";
-import { parseOrIgnore } from "./outcome.js";
+import { Appender, linesOf } from "../formats/appending.js";
+import { parseOrIgnore } from "../formats/schema.js";
+import { checkOutputs, claimFiles, jsonLines, writeOutputs, writeWhole } from "../formats/writing.js";
 import { type BlockResult, blockResultSchema, RESULTS_FILE } from "./results.js";
 
 /** The lines of `results.jsonl` in the order that traces finish, for a killed run to resume from. */
@@ -17,14 +18,16 @@ export class Ledger {
   /** Each trace's results, by `run` and then by block. */
   readonly #known = new Map<string, Map<number, BlockResult>>();
   readonly #knownImages = new Set<string>();
-  #appending: Promise<void> = Promise.resolve();
+  readonly #journal: Appender;
 
   private constructor(folder: string) {
     this.#folder = folder;
+    this.#journal = new Appender(join(folder, JOURNAL));
   }
 
   static async open(folder: string): Promise<Ledger> {
-    await claimFiles(folder, [RESULTS_FILE, JOURNAL, IMAGES]);
+    await checkOutputs(folder, [RESULTS_FILE], "execute");
+    await claimFiles(folder, [JOURNAL, IMAGES]);
     const ledger = new Ledger(folder);
     await ledger.#read(RESULTS_FILE);
     await ledger.#read(JOURNAL);
@@ -50,26 +53,20 @@ export class Ledger {
   }
 
   add(results: BlockResult[]): Promise<void> {
-    // The newline first ends any line that a kill cut short. Long appends would interleave if not queued.
-    const lines = ["\n", ...jsonLines(results)].join("");
-    this.#appending = this.#appending.then(() => appendFile(join(this.#folder, JOURNAL), lines));
-    return this.#appending;
+    return this.#journal.append(results);
   }
 
   /** Writes `results.jsonl`, and removes the images of the results that it replaces. Returns its path. */
   async finish(results: BlockResult[]): Promise<string> {
-    const path = join(this.#folder, RESULTS_FILE);
-    await writeWhole(path, jsonLines(results));
+    await writeOutputs(this.#folder, { [RESULTS_FILE]: jsonLines(results) }, "execute");
     const kept = new Set(results.flatMap(({ images }) => images));
     const replaced = [...this.#knownImages].filter((name) => IMAGE_NAME.test(name) && !kept.has(name));
     for (const name of [...replaced, JOURNAL]) await rm(join(this.#folder, name), { force: true });
-    return path;
+    return join(this.#folder, RESULTS_FILE);
   }
 
   async #read(name: string): Promise<void> {
-    const path = join(this.#folder, name);
-    if (!existsSync(path)) return;
-    for await (const line of (await open(path)).readLines()) {
+    for await (const line of linesOf(join(this.#folder, name))) {
       const result = parseOrIgnore(blockResultSchema, line);
       if (result?.run === undefined) continue;
       const blocks = this.#known.get(result.run) ?? new Map<number, BlockResult>();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseOrIgnore } from "../formats/schema.js";
 import { describeLimit, LIMIT_NAMES, type LimitName, type Limits } from "./limits.js";
 
 /** What one block did. */
@@ -63,18 +64,6 @@ export function reportReader(limits: Limits): (line: string | undefined) => Repo
     // A hog's names would hold on to the memory that later blocks need.
     return { outcome, isAlive: reply !== undefined && limit !== "memory" };
   };
-}
-
-/** For JSON that may be cut short or made up. */
-export function parseOrIgnore<Schema extends z.ZodType>(
-  schema: Schema,
-  text: string | null | undefined,
-): z.output<Schema> | undefined {
-  try {
-    return schema.parse(JSON.parse(text ?? ""));
-  } catch {
-    return undefined;
-  }
 }
 
 function describeDeath(exitCode: number | null): string {

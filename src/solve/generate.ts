@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { InputError } from "../errors.js";
 import { untilFault } from "../faults.js";
+import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { isDealtTo, parseShare } from "../share.js";
@@ -34,6 +36,12 @@ export interface Generation {
 /** Has a checkpoint or an endpoint solve each problem, and writes the traces; or finishes doing so. */
 export async function generate(options: GenerateOptions, progress: Progress = silent): Promise<Generation> {
   const settings = validate(generateOptionsSchema, options, "generate");
+  const { out, shard } = settings;
+  const job = `generate for ${basename(out)}${parseShare(shard).count > 1 ? `, share ${String(shard)}` : ""}`;
+  return alone(dirname(out), job, () => generateAll(settings, progress));
+}
+
+async function generateAll(settings: GenerateSettings, progress: Progress): Promise<Generation> {
   const { data, out } = settings;
   const records = await readTraces(data, settings);
   const traces = records.filter(isProblem);

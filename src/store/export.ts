@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors.js";
+import { alone } from "../formats/alone.js";
 import { bytesOf } from "../formats/binary.js";
 import { npyHeader } from "../formats/npy.js";
 import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
@@ -27,7 +28,8 @@ export async function exportStore({ store: path, out }: ExportOptions): Promise<
   const store = await openStore(path);
   if (existsSync(join(out, MANIFEST_FILE))) throw new InputError(`${out} is a store. Choose another --out.`);
   const { manifest, rows, traces } = store;
-  await writeOutputs(out, {
+  const pictures = await imageFiles(path, traces);
+  const files = {
     [EXPORTED.states]: npyParts(store),
     [EXPORTED.rows]: jsonLines(rows),
     [EXPORTED.tokens]: jsonLines(traces.filter(({ ids }) => ids).map(({ trace, ids }) => ({ trace, ids }))),
@@ -42,9 +44,10 @@ export async function exportStore({ store: path, out }: ExportOptions): Promise<
           images,
         })),
     ),
-    ...Object.fromEntries(imageFiles(traces).map((file) => [file, bytesIn(join(path, file))])),
+    ...Object.fromEntries(pictures.map((file) => [file, bytesIn(join(path, file))])),
     [EXPORTED.meta]: jsonText({ ...manifest, devices: store.devices }),
-  });
+  };
+  await alone(out, "export", () => writeOutputs(out, files, "export"));
 }
 
 /** Read only when it is written. */

@@ -17,7 +17,7 @@ import { nameSchema, readImportedRows } from "./imported-rows.js";
 import { type LayerChoice, parseLayers } from "./layers.js";
 import { missingShards, type Store } from "./layout.js";
 import { FORMAT, manifestSchema } from "./manifest.js";
-import { imageFiles, type StoredTrace } from "./tables.js";
+import { IMAGE_FILE, imageFiles, type StoredTrace } from "./tables.js";
 import { prepareStore, writeShard } from "./write.js";
 
 export interface ImportOptions {
@@ -40,9 +40,7 @@ const traceSchema = z.object({
   question: z.string().optional(),
   prompt: z.string().optional(),
   response: z.string().optional(),
-  images: z
-    .array(z.object({ step: z.int().nullable(), file: z.string().regex(/^images\/\w+\.png$/) }))
-    .optional(),
+  images: z.array(z.object({ step: z.int().nullable(), file: z.string().regex(IMAGE_FILE) })).optional(),
 });
 
 /** Makes a store from states computed elsewhere. The files that `export` writes beside `states.npy` are read too. */
@@ -112,7 +110,7 @@ export async function importStore(options: ImportOptions, progress: Progress = s
   store.manifest.shards.forEach((_, shard) => readShard(shard));
   const traces = exported ? await exportedTraces(states) : [];
   await prepareStore(store, rows, traces);
-  for (const file of imageFiles(traces))
+  for (const file of await imageFiles(dirname(states), traces))
     await writeWhole(join(out, file), await readFile(join(dirname(states), file)));
   if (!grouped)
     progress.note(`${options.rows} has no group column, so each trace counts as a problem of its own.`);

@@ -43,11 +43,11 @@ export const manifestSchema = z.object({
 export type Manifest = z.output<typeof manifestSchema>;
 
 export async function readManifest(path: string): Promise<Manifest> {
-  const manifest = await readJson(path, z.object({ format: z.int() }).loose());
-  if (manifest.format > FORMAT) {
-    throw new InputError(
-      `${path} has format ${manifest.format}, from a later Stepscope. Upgrade to open it.`,
-    );
+  const manifest = await readJson(path, z.unknown());
+  const { data: head } = z.object({ format: z.int(), stepscope: z.string() }).safeParse(manifest);
+  if (!head) throw new InputError(`${path} was not written by Stepscope, so its folder is not a store.`);
+  if (head.format > FORMAT) {
+    throw new InputError(`${path} has format ${head.format}, from a later Stepscope. Upgrade to open it.`);
   }
   return validate(manifestSchema, manifest, path);
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../errors.js";
 import { readFloats } from "../formats/binary.js";
-import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
+import { openSafetensors, type SafetensorsFile, type StoredTensor } from "../formats/safetensors.js";
 import {
   MANIFEST_FILE,
   missingShards,
@@ -47,6 +47,11 @@ export async function openStore(path: string): Promise<OpenStore> {
     const rows = withLabels(await readTable<Row>(join(path, ROWS_FILE)), traces);
     if (rows.length !== rowCount(shards))
       throw new Error(`${ROWS_FILE} should have ${rowCount(shards)} rows`);
+    // Cut at the end of a line, it would only lose labels. An imported store need not have every trace.
+    const known = new Set(traces.map(({ trace }) => trace));
+    const lost =
+      "states" in store.manifest.fingerprint ? undefined : rows.find(({ trace }) => !known.has(trace));
+    if (lost) throw new Error(`${TRACES_FILE} lacks the trace ${lost.trace}`);
     return { ...store, name, rows, traces, devices: [...devices] };
   } catch (error) {
     throw new InputError(
@@ -67,6 +72,11 @@ export function openShard(store: Store, shard: number): SafetensorsFile {
   if (file.metadata.stamp !== shardStamp(store, shard)) {
     throw new InputError(`${path} comes from another store or shard. ${advice}`);
   }
+  const { layers, shards, hidden } = store.manifest;
+  const fits = (tensor?: StoredTensor): boolean =>
+    tensor?.type === "float32" && tensor.shape.join() === `${shards[shard]},${hidden}`;
+  if (!layers.every((layer) => fits(file.tensors.get(tensorName(layer)))))
+    throw new InputError(`${path} does not hold what ${MANIFEST_FILE} says it does. ${advice}`);
   return file;
 }
 

@@ -1,5 +1,7 @@
 import { createReadStream } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { isFileWithin } from "../formats/within.js";
 
 export const MARKER_SITES: readonly string[] = ["step", "step_code"];
 export const POOLED_SITES: readonly string[] = ["code_pooled", "image_pooled"];
@@ -44,8 +46,14 @@ export interface StoredImage {
   file: string;
 }
 
-export function imageFiles(traces: readonly StoredTrace[]): string[] {
-  return [...new Set(traces.flatMap(({ images = [] }) => images.map(({ file }) => file)))];
+export const IMAGE_FILE = /^images\/\w+\.png$/;
+
+/** The traces' pictures that `folder` holds. They are only for show, so they may have been left behind. */
+export async function imageFiles(folder: string, traces: readonly StoredTrace[]): Promise<string[]> {
+  const files: string[] = [];
+  for (const file of new Set(traces.flatMap(({ images = [] }) => images.map((image) => image.file))))
+    if (IMAGE_FILE.test(file) && (await isFileWithin(folder, join(folder, file)))) files.push(file);
+  return files;
 }
 
 /** Each row with its trace's labels. A label named like one of the row's own columns becomes `record.NAME`. */

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, statfs, writeFile } from "node:fs/promises";
+import { mkdir, readdir, statfs } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { codeOf, InputError } from "../errors.js";
+import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { encodeSafetensors } from "../formats/safetensors.js";
-import { jsonLines, jsonText, writeWhole } from "../formats/writing.js";
+import { isUnfinished } from "../formats/unfinished.js";
+import { jsonLines, jsonText, writeUnlessThere, writeWhole } from "../formats/writing.js";
 import { byteSize } from "../progress.js";
 import {
   MANIFEST_FILE,
@@ -23,29 +23,17 @@ import type { Row, StoredTrace } from "./tables.js";
 export async function checkResumable({ path, manifest }: Store): Promise<void> {
   const entries = existsSync(path) ? await readdir(path) : [];
   if (!entries.includes(MANIFEST_FILE)) {
-    const visible = entries.find((entry) => !entry.startsWith("."));
+    const visible = entries.find((entry) => !entry.startsWith(".") && !isUnfinished(entry));
     if (visible === undefined) return;
     throw new InputError(`${path} is not a store and not empty (it holds ${visible}). Choose another --out.`);
   }
-  const [before, now] = [await readSettled(join(path, MANIFEST_FILE)), manifest].map(identity);
+  const [before, now] = [await readManifest(join(path, MANIFEST_FILE)), manifest].map(identity);
   const differences = Object.keys({ ...before, ...now }).filter((part) => before[part] !== now[part]);
   if (differences.length > 0) {
     throw new InputError(
       `The store ${path} was made with other ${differences.join(", ")}, and states must not be mixed. ` +
         "Choose another --out, or delete that folder to start again.",
     );
-  }
-}
-
-/** The first manifest is written in place, to be the only one. A share that starts alongside may find it half written. */
-async function readSettled(path: string): Promise<Manifest> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await readManifest(path);
-    } catch (error) {
-      if (tries === 10) throw error;
-      await setTimeout(200);
-    }
   }
 }
 
@@ -73,13 +61,9 @@ export async function prepareStore(
         "Keep fewer --layers, or choose another --out.",
     );
   }
-  try {
-    await writeFile(join(path, MANIFEST_FILE), jsonText(manifest), { flag: "wx", flush: true });
-  } catch (error) {
-    if (codeOf(error) !== "EEXIST") throw error;
-    await checkResumable(store);
-    await writeWhole(join(path, MANIFEST_FILE), jsonText(manifest));
-  }
+  await writeUnlessThere(join(path, MANIFEST_FILE), jsonText(manifest));
+  await checkResumable(store);
+  await writeWhole(join(path, MANIFEST_FILE), jsonText(manifest));
   await writeWhole(join(path, ROWS_FILE), jsonLines(rows));
   await writeWhole(join(path, TRACES_FILE), jsonLines(traces));
 }

@@ -6,12 +6,13 @@ import { type AnalyzeOptions, analyzeOptionsSchema, type AnalyzeSettings } from 
 import { type AnalysisPlan, type CheckpointPlan, planAnalysis } from "../analysis/plan.js";
 import type { Analysis } from "../analysis/results.js";
 import { tableFiles, tableNames } from "../analysis/tables.js";
+import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { claimFiles, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { syntheticNotice } from "../report/figures/caveats.js";
 import { comparisons } from "../report/provenance.js";
-import { REPORT_FILE, reportFiles } from "../report/report.js";
+import { earlierFigures, REPORT_FILE, reportFiles } from "../report/report.js";
 
 export interface AnalysisOutput extends Analysis {
   /** The path of `report.html`. */
@@ -26,14 +27,26 @@ export async function analyze(options: AnalyzeOptions, progress: Progress = sile
   return carryOut(await planAnalysis(settings), settings, progress);
 }
 
-export async function carryOut(
+export function carryOut(
+  plan: AnalysisPlan,
+  settings: AnalyzeSettings,
+  progress: Progress,
+): Promise<AnalysisOutput> {
+  return alone(settings.out, "analyze", () => measureAndWrite(plan, settings, progress));
+}
+
+async function measureAndWrite(
   plan: AnalysisPlan,
   settings: AnalyzeSettings,
   progress: Progress,
 ): Promise<AnalysisOutput> {
   const names = tableNames(settings);
   // Before the work, so that a clash costs no time.
-  await claimFiles(settings.out, [REPORT_FILE, ...names]);
+  await checkOutputs(
+    settings.out,
+    [REPORT_FILE, ...names, ...(await earlierFigures(settings.out))],
+    "analyze",
+  );
   for (const sentence of comparisons(plan.checkpoints.map(({ checkpoint }) => checkpoint)))
     progress.note(sentence);
   if (settings.only.includes("probes"))
@@ -49,9 +62,9 @@ export async function carryOut(
 
   // The tables first: they are what took the time.
   const tables = tableFiles(analysis, names);
-  await writeOutputs(settings.out, tables);
+  await writeOutputs(settings.out, tables, "analyze");
   const pictures = await reportFiles(analysis, settings);
-  await writeOutputs(settings.out, pictures);
+  await writeOutputs(settings.out, pictures, "analyze");
   announce(analysis.claims, plan, progress);
   return {
     ...analysis,

@@ -78,7 +78,7 @@ test("a run that was cut short resumes, past a torn line", async () => {
     },
   };
   await expect(execute(options, failing)).rejects.toThrow("cut short");
-  appendFileSync(join(options.out, ".results-so-far.jsonl"), '{"trace":"2","st');
+  appendFileSync(join(options.out, ".results-so-far.jsonl"), '\n{"trace":"2","st');
   const { path, reused } = await execute(options);
   expect(reused).toBe(1);
   expect(readLines(path).map(({ value }) => value)).toEqual(["1", "0", "2", "0", "3", "0"]);

@@ -1,8 +1,6 @@
-import { realpath, stat } from "node:fs/promises";
-import { sep } from "node:path";
 import sharp from "sharp";
-import { codeOf } from "../../errors.js";
 import { digestOfFile } from "../../formats/digest.js";
+import { isFileWithin } from "../../formats/within.js";
 import { chunks } from "../charts/figure.js";
 import { blockId, type Blocks, ELEMENT_BYTES } from "./blocks.js";
 import type { BlockId } from "./format.js";
@@ -66,16 +64,6 @@ export class Gallery {
     }
     const { shown, unreadable } = counts;
     return { shown, leftOut: queue.length - shown - unreadable, unreadable: unreadable + this.#absent };
-  }
-}
-
-/** A store may come from someone else, and must not be able to put another of the user's files in a page. */
-async function isFileWithin(folder: string, path: string): Promise<boolean> {
-  try {
-    return (await realpath(path)).startsWith((await realpath(folder)) + sep) && (await stat(path)).isFile();
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return false;
-    throw error;
   }
 }
 
