@@ -15,6 +15,8 @@ export interface Cache {
   push(from?: this): void | Promise<void>;
   /** Removes a row by moving the last one into its place. */
   remove(row: number): void;
+  /** Forgets all but a row's first `length` tokens. A recurrent state cannot be wound back. */
+  truncate(row: number, length: number): void;
   /** Appends the `length` tokens that a pass gave for every row. There must be room. */
   append(outputs: Outputs, length: number): void | Promise<void>;
   dispose?(): void;

@@ -22,6 +22,8 @@ export class Decoder {
   readonly #cache: Cache;
   /** Of each row's next token. After an image it may be less than the row's length. */
   readonly #positions: number[] = [];
+  /** The last prompt that was read. The next often shares its instructions and examples, or is another sample of it. */
+  #last: { prompt: Sequence; cache: Cache } | undefined;
 
   private constructor(
     private readonly model: Model,
@@ -85,11 +87,9 @@ export class Decoder {
   async admit(prompt: Sequence, room: number): Promise<Float32Array> {
     const { hidden } = this.model.architecture;
     const { embeddings, places, additions } = await this.embedder.embed(prompt);
-    const own = this.caches.create();
-    own.resize(1, 1);
-    await own.push();
+    const own = await this.#cacheToContinue(prompt);
     let logits: Float32Array = new Float32Array();
-    for (let start = 0; start < places.length; start += PROMPT_PART) {
+    for (let start = own.lengths[0]; start < places.length; start += PROMPT_PART) {
       const end = Math.min(start + PROMPT_PART, places.length);
       const part = (values: Float32Array): Float32Array => values.subarray(start * hidden, end * hidden);
       const outputs = await this.#run(own, {
@@ -104,7 +104,6 @@ export class Decoder {
     const { lengths, capacity } = this.#cache;
     this.#cache.resize(Math.max(room, lengths.length + 1), Math.max(capacity, capacityFor(places.length)));
     await this.#cache.push(own);
-    own.dispose?.();
     this.#positions.push(Math.max(...places[places.length - 1]) + 1);
     return logits;
   }
@@ -133,9 +132,27 @@ export class Decoder {
 
   async release(): Promise<void> {
     this.#cache.dispose?.();
+    this.#last?.cache.dispose?.();
     await this.caches.release?.();
     await this.embedder.release();
     await this.engine.release();
+  }
+
+  /** A cache of one row, with as much of `prompt` as the last one shared. Its final token is left, for the logits. */
+  async #cacheToContinue(prompt: Sequence): Promise<Cache> {
+    const shared =
+      this.#last && this.engine.states.length === 0 ? sharedTokens(this.#last.prompt, prompt) : 0;
+    let cache = this.#last?.cache;
+    if (cache && shared > 0) {
+      cache.truncate(0, Math.min(shared, prompt.ids.length - 1));
+    } else {
+      cache?.dispose?.();
+      cache = this.caches.create();
+      cache.resize(1, 1);
+      await cache.push();
+    }
+    this.#last = { prompt, cache };
+    return cache;
   }
 
   async #run(cache: Cache, { embeddings: data, places, additions }: Embedded): Promise<Outputs> {
@@ -147,6 +164,14 @@ export class Decoder {
       { ...(await cache.inputs()), embeddings },
     );
   }
+}
+
+/** An image's tokens have the same ids whatever it shows, so sequences with other images share nothing. */
+function sharedTokens(first: Sequence, second: Sequence): number {
+  const [seen, shown] = [first, second].map(({ images }) => images.map(({ digest }) => digest).join());
+  let count = 0;
+  while (seen === shown && count < second.ids.length && first.ids[count] === second.ids[count]) count++;
+  return count;
 }
 
 /** Room for at least one more token. */

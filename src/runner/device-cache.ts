@@ -100,6 +100,10 @@ class DeviceCache implements Cache {
     this.#rows.copyWithin(row, -1).pop();
   }
 
+  truncate(row: number, length: number): void {
+    this.#rows[row].own = length;
+  }
+
   async append(outputs: Outputs, length: number): Promise<void> {
     const { ports, states } = this.layout;
     const tensors = Object.fromEntries(

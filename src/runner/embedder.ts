@@ -16,7 +16,7 @@ export interface ShownImage {
 
 /** What a model reads. The images' features fill the first image tokens, in order. */
 export interface Sequence {
-  ids: readonly number[];
+  ids: readonly number[] | Int32Array;
   images: readonly ShownImage[];
 }
 
@@ -42,7 +42,8 @@ export class Embedder {
     private readonly backend: Backend,
   ) {}
 
-  async embed({ ids, images }: Sequence): Promise<Embedded> {
+  async embed(sequence: Sequence): Promise<Embedded> {
+    const [ids, { images }] = [[...sequence.ids], sequence];
     const { architecture, weights } = this.model;
     const { hidden, vision } = architecture;
     const places = ids.map((_, position) => textPlace(position));

@@ -69,6 +69,10 @@ export class HostCache implements Cache {
     this.lengths.pop();
   }
 
+  truncate(row: number, length: number): void {
+    this.lengths[row] = length;
+  }
+
   append(outputs: Outputs, length: number): void {
     for (const [port, { output, heads, headSize }] of this.ports.entries()) {
       for (const [row, start] of this.lengths.entries()) {

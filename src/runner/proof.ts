@@ -45,7 +45,7 @@ export function extractionProof(model: Model, sequences: Sequences, fast = false
     try {
       const runs = trials(sequences).map((sequence) => ({
         sequence,
-        rows: sequence.ids.map((_, token) => [token]),
+        rows: Array.from(sequence.ids, (_, token) => [token]),
       }));
       return { width: hidden, arrays: (await session.run(runs)).flat() };
     } finally {

@@ -12,6 +12,7 @@ import {
   VISION_CHECKPOINTS,
   WITH_PICTURES,
 } from "../support/parity.js";
+import { errorOfSharedPrompts } from "../support/shared-prompts.js";
 
 test.each([
   ...SMALL_CHECKPOINTS.map((name) => `checkpoints/${name}`),
@@ -38,4 +39,8 @@ test.each(VISION_CHECKPOINTS)("%s gives transformers' greedy tokens on images th
     data: WITH_PICTURES,
     device: "webgpu",
   });
+});
+
+test("prompts that begin alike give the logits that each does alone", async () => {
+  expect(await errorOfSharedPrompts("checkpoints/llama", "webgpu")).toBeLessThan(1e-4);
 });
