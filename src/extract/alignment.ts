@@ -8,6 +8,10 @@ export interface Site {
   site: string;
   step: number;
   token: number;
+  id: number;
+  /** The token's span, from the start of the response. */
+  start: number;
+  end: number;
   category: string | null;
   label: string | null;
 }
@@ -35,7 +39,7 @@ export class Alignment {
       anchor === "marker"
         ? this.#holders[end - 1]
         : this.tokens.ends.findIndex((tokenEnd) => tokenEnd > this.promptLength + opening) - 1;
-    return token >= 0 ? { site, step, token, category: null, label: null } : undefined;
+    return token >= 0 ? { site, step, ...this.#at(token), category: null, label: null } : undefined;
   }
 
   /**
@@ -53,14 +57,14 @@ export class Alignment {
     );
     const sites = claims.flatMap(([token, [{ step, category, label }, ...others]]) =>
       token >= 0 && others.every((other) => other.category === category)
-        ? [{ site: "code_token", step, token, category, label }]
+        ? [{ site: "code_token", step, ...this.#at(token), category, label }]
         : [],
     );
     return { sites, ambiguous: claims.length - sites.length };
   }
 
   /** The tokens that lie in a passage but for their white space, and are not only white space. */
-  *within({ start, end }: Passage): Iterable<number> {
+  *within({ start, end, step, kind }: Passage): Iterable<Site> {
     let previous = -1;
     for (const token of this.#holders.subarray(start, end)) {
       if (token === previous || token < 0) continue;
@@ -70,7 +74,18 @@ export class Alignment {
       const text = this.response.slice(from, this.tokens.ends[token] - this.promptLength);
       const first = from + text.length - text.trimStart().length;
       const last = from + text.trimEnd().length;
-      if (first < last && first >= start && last <= end) yield token;
+      if (first < last && first >= start && last <= end)
+        yield { site: "matched_token", step, ...this.#at(token), category: null, label: kind };
     }
+  }
+
+  #at(token: number): Pick<Site, "token" | "id" | "start" | "end"> {
+    const { ids, starts, ends } = this.tokens;
+    return {
+      token,
+      id: ids[token],
+      start: starts[token] - this.promptLength,
+      end: ends[token] - this.promptLength,
+    };
   }
 }

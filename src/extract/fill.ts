@@ -10,14 +10,14 @@ import type { PlannedTrace } from "./plan.js";
 const SHARD_TOKENS = 4096;
 
 /** In the order of the trace's rows. Attention is causal, so the tokens after the last wanted one are left out. */
-export function runsOf({ tokens: { ids }, images, sites, pooled }: PlannedTrace): Run[] {
+export function runsOf({ ids, images, sites, pooled }: PlannedTrace): Run[] {
   return [
     { sequence: { ids, images }, rows: sites.map(({ token }) => [token]) },
     ...pooled.map(({ sequence, tokens }) => ({ sequence, rows: [tokens] })),
   ]
     .filter(({ rows }) => rows.length > 0)
     .map(({ sequence, rows }) => ({
-      sequence: { ...sequence, ids: sequence.ids.slice(0, (rows.flat().at(-1) ?? 0) + 1) },
+      sequence: { ...sequence, ids: sequence.ids.subarray(0, (rows.at(-1)?.at(-1) ?? 0) + 1) },
       rows,
     }));
 }

@@ -64,8 +64,8 @@ export async function layOutStore(settings: ExtractSettings, progress: Progress)
         weights: await model.weights.digest(),
         config: digestOf([config.model_type, architecture.config]),
         tokens: digestOf(
-          plan.traces.map(({ tokens, pooled }) =>
-            digestOf([tokens.ids, pooled.map(({ sequence }) => sequence.ids)]),
+          plan.traces.map(({ ids, pooled }) =>
+            digestOf([[...ids], pooled.map(({ sequence }) => [...sequence.ids])]),
           ),
         ),
         images: digestOf(sequences.flatMap(({ images }) => images.map(({ digest }) => digest))),

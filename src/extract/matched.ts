@@ -1,36 +1,66 @@
 import { seededRandom, shuffled } from "../numerics/random.js";
 import { groupBy } from "../numerics/sampling.js";
-import type { Passage } from "../traces/span.js";
+import type { Site } from "./alignment.js";
 
+/** A token of prose or code, as its site's `label` says. */
 export interface Occurrence {
   /** An index into the planned traces. */
   trace: number;
-  token: number;
+  site: Site;
+}
+
+interface Pair {
   id: number;
-  passage: Passage;
+  /** Random. Of one id's pairs, the lowest go first. */
+  draw: number;
+  members: [text: Occurrence, code: Occurrence];
 }
 
-/** One token id in prose, and in code. */
-export type MatchedPair = [Occurrence, Occurrence];
+/** A sample of tokens that occur in both prose and code, of at most `limit`. It holds few more while it is drawn. */
+export class MatchedSample {
+  #pairs: Pair[] = [];
 
-/**
- * Pairs up the tokens of one trace. Pairs never span traces, so that every fold is balanced in every id: were
- * only the whole sample balanced, a training fold would lean against its test fold and score far below chance.
- */
-export function matchedPairs(occurrences: readonly Occurrence[], seed: number): MatchedPair[] {
-  const random = seededRandom("pairs", seed, occurrences.length);
-  return [...groupBy(shuffled(occurrences, random), ({ id }) => id).values()].flatMap((own) => {
-    const [text, code] = ["text", "code"].map((kind) => own.filter(({ passage }) => passage.kind === kind));
-    return text.slice(0, code.length).map((occurrence, index): MatchedPair => [occurrence, code[index]]);
-  });
-}
+  constructor(
+    private readonly limit: number,
+    private readonly seed: number,
+  ) {}
 
-/** At most `limit` occurrences, in whole pairs. Ids take turns, so that the commonest do not fill the sample. */
-export function sampleMatched(pairs: readonly MatchedPair[], limit: number, seed: number): Occurrence[] {
-  const random = seededRandom("matched", seed);
-  return [...groupBy(shuffled(pairs, random), ([{ id }]) => id).values()]
-    .flatMap((own) => own.map((pair, turn) => ({ pair, place: turn + random() })))
-    .sort((a, b) => a.place - b.place)
-    .slice(0, Math.floor(limit / 2))
-    .flatMap(({ pair }) => pair);
+  /**
+   * Pairs up the tokens of one trace. Pairs never span traces, so that every fold is balanced in every id: were
+   * only the whole sample balanced, a training fold would lean against its test fold and score far below chance.
+   */
+  add(trace: number, sites: readonly Site[]): void {
+    const random = seededRandom("pairs", this.seed, trace);
+    for (const [id, own] of groupBy(shuffled(sites, random), (site) => site.id)) {
+      const [text, code] = ["text", "code"].map((kind) => own.filter(({ label }) => label === kind));
+      for (const [index, site] of text.slice(0, code.length).entries()) {
+        this.#pairs.push({
+          id,
+          draw: random(),
+          members: [
+            { trace, site },
+            { trace, site: code[index] },
+          ],
+        });
+      }
+    }
+    // A pair that is out stays out, since later ones can only move it back.
+    if (this.#pairs.length > 2 * this.limit) this.#pairs = this.#chosen();
+  }
+
+  get occurrences(): Occurrence[] {
+    return this.#chosen().flatMap(({ members }) => members);
+  }
+
+  /** Ids take turns, in an order of their own, so that the commonest do not fill the sample. */
+  #chosen(): Pair[] {
+    return [...groupBy(this.#pairs, ({ id }) => id)]
+      .flatMap(([id, own]) => {
+        const order = seededRandom("matched", this.seed, id)();
+        return own.sort((a, b) => a.draw - b.draw).map((pair, turn) => ({ pair, place: turn + order }));
+      })
+      .sort((a, b) => a.place - b.place)
+      .slice(0, Math.floor(this.limit / 2))
+      .map(({ pair }) => pair);
+  }
 }

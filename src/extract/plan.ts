@@ -1,4 +1,4 @@
-import { groupBy, stratifiedSample } from "../numerics/sampling.js";
+import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
 import { findSections, pathPassages } from "../traces/sections.js";
 import { findSpans } from "../traces/sites.js";
@@ -6,15 +6,18 @@ import { listTraces } from "../traces/skipped.js";
 import type { Skipped, Trace } from "../traces/trace.js";
 import { UnreadableImage } from "../vision/picture.js";
 import { Alignment, type Site } from "./alignment.js";
+import { sampleCodeTokens } from "./code-sample.js";
 import { type Diagram, openDiagrams } from "./diagrams.js";
-import { type MatchedPair, matchedPairs, sampleMatched } from "./matched.js";
+import { MatchedSample } from "./matched.js";
 import type { ExtractSettings } from "./options.js";
 import { type Pooled, poolTrace } from "./pooled.js";
 import { type Reader, type Reading, readTrace } from "./reading.js";
 
-/** It has sites or pooled rows, or both. */
-export interface PlannedTrace extends Omit<Reading, "remarks"> {
+/** It has sites or pooled rows, or both. All of a run's are held at once, so it keeps no more than it must. */
+export interface PlannedTrace extends Pick<Reading, "prompt" | "images"> {
   trace: Trace;
+  /** Of prompt and response. */
+  ids: Int32Array;
   /** In the order of their tokens. */
   sites: Site[];
   pooled: Pooled[];
@@ -34,57 +37,62 @@ export async function planExtraction(
   settings: ExtractSettings,
 ): Promise<Plan> {
   const wants = (sites: ExtractSettings["sites"][number]): boolean => settings.sites.includes(sites);
-  const spans = traces.map(({ response }) => findSpans(response ?? "", settings));
   const diagramsOf = await openDiagrams(settings.executed, settings.data);
   const pictures = pictureSource(traces, reader, settings);
-
-  // Drawn from the text alone, so that every checkpoint gets the same sample whatever it has to skip.
-  const nodes = wants("code") ? spans.flatMap(({ codeTokens }) => codeTokens) : [];
-  const chosen = new Set(stratifiedSample(nodes, ({ label }) => label, settings.codeTokens, settings.seed));
+  const sample = sampleCodeTokens(wants("code") ? traces : [], settings);
+  const matched = new MatchedSample(settings.matchedTokens, settings.seed);
 
   const planned: PlannedTrace[] = [];
   const remarks: { trace: string; remark: string }[] = [];
-  const pairs: MatchedPair[][] = [];
   let ambiguous = 0;
 
   /** Returns the reason, if the trace is skipped. */
   async function plan(trace: Trace, index: number): Promise<string | undefined> {
     const { response = "" } = trace;
-    const { markers, codeTokens, passages, blocks, notes } = spans[index];
+    const { markers, codeTokens, passages, blocks, notes } = findSpans(response, settings);
     const dual = wants("sections") ? findSections(response, blocks) : undefined;
     const headings = dual?.sections ?? [];
     if (markers.length + headings.length === 0)
       return response.trim() ? "no step marker or code block" : "no response";
-    const { remarks: own, ...reading } = await readTrace(trace, reader, settings.template !== undefined);
-    const { ids } = reading.tokens;
-    if (ids.length > reader.context && settings.sites.some((sites) => sites !== "pooled")) {
+    const {
+      remarks: own,
+      tokens,
+      ...reading
+    } = await readTrace(trace, reader, settings.template !== undefined);
+    if (tokens.ids.length > reader.context && settings.sites.some((sites) => sites !== "pooled")) {
       return `too long for the model's context of ${counted(reader.context, "token")}`;
     }
 
-    const alignment = new Alignment(reading.tokens, reading.prompt.length, response);
+    const alignment = new Alignment(tokens, reading.prompt.length, response);
     const markerSites = [...(wants("markers") ? markers : []), ...headings].map((marker) =>
       alignment.marker(marker, settings.anchor),
     );
     if (markerSites.includes(undefined)) return "a marker ends in a character that no token holds";
-    const code = alignment.codeTokens(codeTokens, chosen);
+    const code = alignment.codeTokens(
+      codeTokens,
+      new Set(sample.chosen.get(index)?.map((node) => codeTokens[node])),
+    );
     ambiguous += code.ambiguous;
     const compared = dual ? pathPassages(passages, dual) : passages;
-    const occurrences = (wants("code") ? compared : []).flatMap((passage) =>
-      Array.from(alignment.within(passage), (token) => ({
-        trace: planned.length,
-        token,
-        id: ids[token],
-        passage,
-      })),
-    );
-    pairs.push(matchedPairs(occurrences, settings.seed));
+    if (wants("code"))
+      matched.add(
+        planned.length,
+        compared.flatMap((passage) => [...alignment.within(passage)]),
+      );
 
     const diagrams = diagramsOf(trace, blocks);
     const pooling = wants("pooled")
       ? await poolTrace(blocks, diagrams, pictures.source, reader)
       : { pooled: [] };
     const sites = [...markerSites.filter((site) => site !== undefined), ...code.sites];
-    planned.push({ trace, ...reading, sites, pooled: "pooled" in pooling ? pooling.pooled : [], diagrams });
+    planned.push({
+      trace,
+      ...reading,
+      ids: Int32Array.from(tokens.ids),
+      sites,
+      pooled: "pooled" in pooling ? pooling.pooled : [],
+      diagrams,
+    });
     const lack = "lack" in pooling ? [`no pooled rows, as ${pooling.lack}`] : [];
     remarks.push(...[...own, ...new Set(notes), ...lack].map((remark) => ({ trace: trace.trace, remark })));
     return undefined;
@@ -99,19 +107,7 @@ export async function planExtraction(
     if (reason !== undefined) skipped.push({ trace: trace.trace, reason });
   }
 
-  for (const { trace, token, passage } of sampleMatched(
-    pairs.flat(),
-    settings.matchedTokens,
-    settings.seed,
-  )) {
-    planned[trace].sites.push({
-      site: "matched_token",
-      step: passage.step,
-      token,
-      category: null,
-      label: passage.kind,
-    });
-  }
+  for (const { trace, site } of matched.occurrences) planned[trace].sites.push(site);
   const isEmpty = ({ sites, pooled }: PlannedTrace): boolean => sites.length + pooled.length === 0;
   for (const each of planned) {
     each.sites.sort((a, b) => a.token - b.token);
@@ -123,8 +119,10 @@ export async function planExtraction(
     ([remark, cases]) => `In ${listTraces(cases)}: ${remark}.`,
   );
   if (wants("pooled")) notes.push(pictures.note);
-  if (chosen.size < nodes.length) {
-    notes.push(`Kept a label-stratified sample of ${chosen.size} of ${counted(nodes.length, "code token")}.`);
+  if (settings.codeTokens < sample.eligible) {
+    notes.push(
+      `Kept a label-stratified sample of ${settings.codeTokens} of ${counted(sample.eligible, "code token")}.`,
+    );
   }
   if (ambiguous > 0)
     notes.push(`Dropped ${counted(ambiguous, "code token")} that two categories claim, as in "=[".`);

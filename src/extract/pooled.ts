@@ -10,7 +10,7 @@ export interface Pooled {
   site: "code_pooled" | "image_pooled";
   step: number;
   text: string | null;
-  sequence: Sequence;
+  sequence: Sequence & { ids: Int32Array };
   tokens: number[];
 }
 
@@ -37,7 +37,7 @@ export async function poolTrace(
   // A token that the tokenizer added, such as BOS, spans nothing.
   const tokens = [...code.ids.keys()].filter((token) => code.ends[token] > 0);
   const pooled: Pooled[] = [
-    { site: "code_pooled", step, text, sequence: { ids: code.ids, images: [] }, tokens },
+    { site: "code_pooled", step, text, sequence: { ids: Int32Array.from(code.ids), images: [] }, tokens },
   ];
 
   if (source !== undefined) {
@@ -51,7 +51,13 @@ export async function poolTrace(
       const { text: spelt, images } = await prompter.alone(diagram.path);
       const { ids } = await tokenizer.encode(spelt, true);
       const features = [...ids.keys()].filter((token) => ids[token] === imageToken);
-      pooled.push({ site: "image_pooled", step, text: null, sequence: { ids, images }, tokens: features });
+      pooled.push({
+        site: "image_pooled",
+        step,
+        text: null,
+        sequence: { ids: Int32Array.from(ids), images },
+        tokens: features,
+      });
     } catch (error) {
       if (!(error instanceof UnreadableImage)) throw error;
       return { lack: error.message };

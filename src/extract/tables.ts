@@ -5,8 +5,8 @@ import type { Tokenizer } from "../checkpoint/tokenizer.js";
 import { digestOfFile } from "../formats/digest.js";
 import { writeWhole } from "../formats/writing.js";
 import { IMAGES_FOLDER, type Store } from "../store/layout.js";
-import type { Row, StoredImage, StoredTrace } from "../store/tables.js";
-import { prepareStore } from "../store/write.js";
+import type { Row, StoredImage } from "../store/tables.js";
+import { prepareStore, type TraceToStore } from "../store/write.js";
 import { thumbnailOf, UnreadableImage } from "../vision/picture.js";
 import type { Diagram } from "./diagrams.js";
 import type { PlannedTrace } from "./plan.js";
@@ -23,9 +23,9 @@ export async function describeStore(
     async ({
       trace: { trace, question, response, answer, labels },
       prompt,
-      tokens: { ids },
+      ids,
       diagrams,
-    }): Promise<StoredTrace> => {
+    }): Promise<TraceToStore> => {
       const images: StoredImage[] = [];
       for (const { step, path } of worthShowing(diagrams)) {
         const file = `${IMAGES_FOLDER}/${(await digestOfFile(path).catch(() => "")).slice(0, 32)}.png`;
@@ -60,44 +60,29 @@ function worthShowing(diagrams: readonly Diagram[]): Diagram[] {
 }
 
 async function rowsOf(traces: readonly PlannedTrace[], tokenizer: Tokenizer): Promise<Row[]> {
-  const kept = [
-    ...new Set(traces.flatMap(({ tokens, sites }) => sites.map(({ token }) => tokens.ids[token]))),
-  ];
+  const kept = [...new Set(traces.flatMap(({ sites }) => sites.map(({ id }) => id)))];
   const texts = new Map(
     (await tokenizer.decode(kept.map((id) => [id]))).map((text, index) => [kept[index], text]),
   );
-  return traces.flatMap(
-    ({ trace: { trace, group }, prompt, tokens: { ids, starts, ends }, sites, pooled }) => [
-      ...sites.map(({ site, step, token, category, label }) => {
-        const span = { token_start: starts[token] - prompt.length, token_end: ends[token] - prompt.length };
-        return {
-          trace,
-          group,
-          site,
-          step,
-          token,
-          token_id: ids[token],
-          ...span,
-          text: texts.get(ids[token]),
-          category,
-          label,
-        };
-      }),
-      ...pooled.map(({ site, step, text }) => {
-        return {
-          trace,
-          group,
-          site,
-          step,
-          token: null,
-          token_id: null,
-          token_start: null,
-          token_end: null,
-          text,
-          category: null,
-          label: null,
-        };
-      }),
-    ],
-  );
+  return traces.flatMap(({ trace: { trace, group }, sites, pooled }) => [
+    ...sites.map(({ site, step, token, id, start, end, category, label }) => {
+      const span = { token_start: start, token_end: end };
+      return { trace, group, site, step, token, token_id: id, ...span, text: texts.get(id), category, label };
+    }),
+    ...pooled.map(({ site, step, text }) => {
+      return {
+        trace,
+        group,
+        site,
+        step,
+        token: null,
+        token_id: null,
+        token_start: null,
+        token_end: null,
+        text,
+        category: null,
+        label: null,
+      };
+    }),
+  ]);
 }

@@ -20,20 +20,27 @@ export function stratifiedSample<T>(
   seed: number,
 ): T[] {
   if (items.length <= limit) return [...items];
+  const strata = groupBy(items.keys(), (index) => stratumOf(items[index]));
+  return sampleOfStrata(strata, limit, seed).map((index) => items[index]);
+}
+
+/** The same, of the indices that each stratum holds. They come back ascending. */
+export function sampleOfStrata(
+  strata: ReadonlyMap<string, readonly number[]>,
+  limit: number,
+  seed: number,
+): number[] {
   // Spread each stratum evenly over [0, 1) from a random start; any prefix of that order is then proportional.
-  const ranked = [...groupBy(items.keys(), (index) => stratumOf(items[index]))].flatMap(
-    ([stratum, members]) => {
-      const random = seededRandom("sample", seed, stratum);
-      const start = random();
-      return shuffled(members, random).map((index, rank) => ({
-        index,
-        place: (rank + start) / members.length,
-      }));
-    },
-  );
+  const ranked = [...strata].flatMap(([stratum, members]) => {
+    const random = seededRandom("sample", seed, stratum);
+    const start = random();
+    return shuffled(members, random)
+      .slice(0, limit)
+      .map((index, rank) => ({ index, place: (rank + start) / members.length }));
+  });
   return ranked
     .sort((a, b) => a.place - b.place)
     .slice(0, limit)
-    .sort((a, b) => a.index - b.index)
-    .map(({ index }) => items[index]);
+    .map(({ index }) => index)
+    .sort((a, b) => a - b);
 }

@@ -19,6 +19,9 @@ import {
 import { type Manifest, readManifest, rowCount } from "./manifest.js";
 import type { Row, StoredTrace } from "./tables.js";
 
+/** Its ids may be in a typed array, at half the size. */
+export type TraceToStore = Omit<StoredTrace, "ids"> & { ids?: Iterable<number> };
+
 /** Refuses a folder that holds anything but a store of the same numbers. Writes nothing. */
 export async function checkResumable({ path, manifest }: Store): Promise<void> {
   const entries = existsSync(path) ? await readdir(path) : [];
@@ -48,7 +51,7 @@ function identity({ fingerprint, layers }: Manifest): Record<string, string> {
 export async function prepareStore(
   store: Store,
   rows: readonly Row[],
-  traces: readonly StoredTrace[],
+  traces: readonly TraceToStore[],
 ): Promise<void> {
   const { path, manifest } = store;
   await checkResumable(store);
@@ -65,7 +68,11 @@ export async function prepareStore(
   await checkResumable(store);
   await writeWhole(join(path, MANIFEST_FILE), jsonText(manifest));
   await writeWhole(join(path, ROWS_FILE), jsonLines(rows));
-  await writeWhole(join(path, TRACES_FILE), jsonLines(traces));
+  await writeWhole(join(path, TRACES_FILE), traceLines(traces));
+}
+
+function* traceLines(traces: readonly TraceToStore[]): Iterable<string> {
+  for (const trace of traces) yield* jsonLines([{ ...trace, ids: trace.ids && [...trace.ids] }]);
 }
 
 export function bytesToWrite(store: Store): number {

@@ -144,7 +144,18 @@ test("a token that two categories claim is dropped, and one that two brackets sh
   expect(
     new Alignment(tokens, 0, "x=[1[(").codeTokens(nodes, new Set([nodes[0], nodes[2], nodes[3]])),
   ).toEqual({
-    sites: [{ site: "code_token", step: 1, token: 3, category: "data_structure", label: "list" }],
+    sites: [
+      {
+        site: "code_token",
+        step: 1,
+        token: 3,
+        id: 4,
+        start: 4,
+        end: 6,
+        category: "data_structure",
+        label: "list",
+      },
+    ],
     ambiguous: 1,
   });
 });
