@@ -1,6 +1,7 @@
 import { parse as parseYaml } from "yaml";
-import type { z } from "zod";
+import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
+import { suggestion } from "../misspelling.js";
 import { readText } from "../text.js";
 
 /** Checks a value once, at the edge. `where` names its source in the message. */
@@ -9,9 +10,17 @@ export function validate<Schema extends z.ZodType>(
   value: unknown,
   where: string,
 ): z.output<Schema> {
-  const result = schema.safeParse(value, { reportInput: true });
+  const result = schema.safeParse(value, { reportInput: true, error: unknownKeys });
   if (result.success) return result.data;
   throw new InputError(`${where}: ${result.error.issues.map(describe).join("; ")}.`);
+}
+
+function unknownKeys(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys") return undefined;
+  const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
+  return issue.keys
+    .map((key) => `there is no key ${JSON.stringify(key)}${suggestion(key, known)}`)
+    .join("; ");
 }
 
 function describe({ path, input, message, code }: z.core.$ZodIssue): string {

@@ -69,14 +69,17 @@ analyze: { minProblems: 10 }
 });
 
 test.each([
-  ["data: a\ncheckpoint: []", /Unrecognized key: "checkpoint"/],
-  ["data: a\ncheckpoints: [{ name: a, model: m, layer: 3 }]", /checkpoint a: Unrecognized key: "layer"/],
+  ["data: a\ncheckpoint: []", /no key "checkpoint" \(did you mean checkpoints\?\)/],
+  [
+    "data: a\ncheckpoints: [{ name: a, model: m, layer: 3 }]",
+    /checkpoint a: there is no key "layer" \(did you mean layers/,
+  ],
   ["checkpoints: [{ name: a, model: m }]", /checkpoint a: data is missing/],
   ["data: a\ncheckpoints: [{ name: ../a, model: m }]", /checkpoints.0.name/],
   ["data: a\ncheckpoints: [{ name: a, model: m }, { name: A, model: n }]", /two checkpoints are named A/],
   [
     "data: a\ncheckpoints: [{ name: a, model: m }]\nanalyze: { label: x }",
-    /analyze: Unrecognized key: "label"/,
+    /analyze: there is no key "label" \(did you mean labels/,
   ],
   ["checkpoints: [", /not valid YAML/],
 ])("the study %j is refused", async (text, message) => {
