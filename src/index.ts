@@ -17,7 +17,9 @@ export type {
   ProbeSetup,
 } from "./analysis/results.js";
 export type { SymbolCount, SymbolName, SymbolResults, SymbolScore } from "./analysis/symbols/results.js";
+export { buildDataset, type DatasetBuild } from "./dataset/build.js";
 export { type DatasetExport, exportDataset, type ExportDatasetOptions } from "./dataset/export.js";
+export type { BuildDatasetOptions } from "./dataset/options.js";
 export {
   type RewardItem,
   type RewardOptions,
@@ -25,6 +27,7 @@ export {
   serveReward,
 } from "./dataset/reward-server.js";
 export type { Reward } from "./dataset/reward.js";
+export type { BuildSummary } from "./dataset/summary.js";
 export { InputError } from "./errors.js";
 export { evaluate, type EvaluateOptions, type Evaluation } from "./evaluate/evaluate.js";
 export { extract, type Extraction } from "./extract/extract.js";

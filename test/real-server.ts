@@ -1,5 +1,6 @@
 // Serves a real checkpoint with llama.cpp on loopback, and checks that its answers are those of local decoding.
-// It also takes a method's second turn and a judge's questions through it: a check of plumbing, as it is no capable judge.
+// It also takes a method's second turn, a judge's questions and both dataset recipes through it: a check of plumbing,
+// as it is no capable generator or judge. GeoMathCode's recipe needs the sandbox.
 // Usage: tsx test/real-server.ts LLAMA_SERVER PYTHON, where PYTHON has the gguf package.
 import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -7,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { evaluate, generate, type GenerateOptions } from "../src/index.js";
 import { packagePath } from "../src/package.js";
+import { checkRecipes } from "./dataset/real-recipes.js";
 import { serveSmolLm } from "./support/llama-server.js";
 
 const MODEL = "smollm2-135m-instruct";
@@ -70,6 +72,8 @@ try {
   const { summary, scores } = await evaluate({ data: path, out: join(folder, "scores"), judge });
   assert.equal(summary.files[0].judged[0].text.n, 1, JSON.stringify(scores[0].judged));
   console.log("It goes on with a partial answer, and gives a rubric and a score that fit their schemas");
+
+  await checkRecipes({ ...remote, model: MODEL, judge }, folder);
 } finally {
   server.stop();
   rmSync(folder, { recursive: true, force: true });

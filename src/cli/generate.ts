@@ -53,9 +53,21 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .option("--no-images", "do not show the model the records' images")
     .option(...SHARD)
     .option(...SEED);
-  checkpointOptions(command.optionsGroup("For a local checkpoint:"))
-    .option("--prefix <text>", "text that every answer begins with")
-    .option("--continue", "go on from each record's own response")
+  modelOptions(command, (local) =>
+    local.option("--continue", "go on from each record's own response"),
+  ).action(async (options: GenerateOptions) => {
+    const { generate } = await import("../solve/generate.js");
+    console.log((await generate(withFields(options), progress)).path);
+  });
+}
+
+/** The options of a command whose model is a local checkpoint or an endpoint. `more` adds its own for the first. */
+export function modelOptions(command: Command, more = (local: Command): Command => local): Command {
+  checkpointOptions(command.optionsGroup("For a local checkpoint:")).option(
+    "--prefix <text>",
+    "text that every answer begins with",
+  );
+  return more(command)
     .option("--batch-size <n>", "the most answers to decode together (default: 64)", integer)
     .option(...DEVICE)
     .optionsGroup("For an endpoint:")
@@ -65,9 +77,5 @@ export function defineGenerate(command: Command, progress: Progress): void {
     .option("--concurrency <n>", "the most requests under way (default: 8)", integer)
     .option("--timeout <seconds>", "how long to wait for one reply (default: 600)", decimal)
     .option("--retries <n>", "how often to ask again after a fault (default: 5)", integer)
-    .option("--endpoint-moved", "resume a run whose model is now served at another address")
-    .action(async (options: GenerateOptions) => {
-      const { generate } = await import("../solve/generate.js");
-      console.log((await generate(withFields(options), progress)).path);
-    });
+    .option("--endpoint-moved", "resume a run whose model is now served at another address");
 }

@@ -4,7 +4,7 @@ import { version } from "../package.js";
 import type { Progress } from "../progress.js";
 import { defineAnalyze } from "./analyze.js";
 import { DEVICE, integer, SEED } from "./arguments.js";
-import { defineExportDataset } from "./dataset.js";
+import { defineBuildDataset, defineExportDataset } from "./dataset.js";
 import { defineEvaluate } from "./evaluate.js";
 import { defineExecute } from "./execute.js";
 import { defineExtract } from "./extract.js";
@@ -89,6 +89,15 @@ export function createProgram(progress: Progress): Command {
     "dataset",
     "Build verified training data, or export records for a trainer.",
     exporting,
+  );
+  defineBuildDataset(
+    command(
+      "build",
+      "Have a model solve problems, and keep the solutions that pass a paper's checks.",
+      "dataset build --recipe self-dual --data examples/arithmetic.jsonl --endpoint http://localhost:8000/v1 --model NAME --judge NAME@http://localhost:8000/v1 --out outputs/dual",
+      dataset,
+    ),
+    progress,
   );
   defineExportDataset(
     command("export", "Write records as LLaMA-Factory, TRL or verl reads them.", exporting, dataset),

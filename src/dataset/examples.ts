@@ -1,6 +1,8 @@
 import { isTruncated, usableReference } from "../evaluate/score.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
+import type { Progress } from "../progress.js";
 import { filled } from "../solve/prompts.js";
+import { isProblem } from "../solve/tasks.js";
 import { isAmong } from "../traces/generation.js";
 import { problemText, userMessage, withImages } from "../traces/prompt.js";
 import type { Skipped, Trace } from "../traces/trace.js";
@@ -35,6 +37,7 @@ export async function examplesFor(
   traces: readonly Trace[],
   asking: Asking,
   reserved: RegExp | undefined,
+  progress: Progress,
 ): Promise<{ examples: Example[]; skipped: Skipped[] }> {
   const examples: Example[] = [];
   const skipped: Skipped[] = [];
@@ -61,18 +64,20 @@ export async function examplesFor(
     return undefined;
   }
 
+  const advance = progress.task(`Checking for ${use.toUpperCase()}`, traces.length, "records");
   for (const trace of traces) {
     const reason = await add(trace).catch((error: unknown) => {
       if (error instanceof UnreadableImage) return error.message;
       throw error;
     });
     if (reason !== undefined) skipped.push({ trace: trace.trace, reason });
+    advance(1);
   }
   return { examples, skipped };
 }
 
 function whatLacks(use: Use, trace: Trace): string | undefined {
-  if (trace.question.trim() === "" && trace.images.length === 0) return "no question";
+  if (!isProblem(trace)) return "no question";
   if (use === "grpo") return usableReference(trace).unscored;
   if (!trace.response?.trim()) return "no response";
   // A trainer ends every response with the end token, and would teach the model to stop there.

@@ -2,8 +2,9 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
+import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { claimFiles, type Content, jsonText, writeWhole } from "../formats/writing.js";
+import { checkOutputs, type Content, jsonText, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readPrompt } from "../solve/prompts.js";
 import { readOptionsSchema, readTraces } from "../traces/records.js";
@@ -65,7 +66,7 @@ export async function exportDataset(
   const notes: string[] = [];
   for (const layout of layouts) {
     const { use, name, reserved } = layout;
-    const { examples, skipped } = await examplesFor(use, traces, { ...settings, prompt }, reserved);
+    const { examples, skipped } = await examplesFor(use, traces, { ...settings, prompt }, reserved, progress);
     const heading = `For ${use.toUpperCase()}: ${examples.length.toLocaleString("en")} of ${counted(traces.length, "record")}.`;
     notes.push([heading, ...describeSkipped(skipped)].join(" "));
     if (examples.length === 0) continue;
@@ -78,15 +79,14 @@ export async function exportDataset(
 
   const summary = `${format}-export.json`;
   contents[summary] = jsonText({ format, records: traces.length, ...sets });
-  const replaced = [summary, ...LAYOUTS[format].map(({ name }) => name)];
-  await claimFiles(out, [...Object.keys(contents), ...replaced]);
-  // First, so that no file of an earlier export is ever found beside one of this.
-  for (const name of replaced) await rm(join(out, name), { force: true });
-  const advance = progress.task("Exporting", Object.keys(contents).length, "files");
-  for (const [name, content] of Object.entries(contents)) {
-    await writeWhole(join(out, name), content);
-    advance(1);
-  }
+  const command = "dataset export";
+  const stale = LAYOUTS[format].map(({ name }) => name).filter((name) => !(name in contents));
+  await alone(out, command, async () => {
+    await checkOutputs(out, [...Object.keys(contents), ...stale], command);
+    // First, so that no set of an earlier export is ever found beside one of this.
+    for (const name of stale) await rm(join(out, name), { force: true });
+    await writeOutputs(out, contents, command);
+  });
 
   for (const note of notes) progress.note(note);
   for (const set of Object.values(sets)) set.path = join(out, set.path);

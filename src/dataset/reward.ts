@@ -33,7 +33,7 @@ export async function rewardOf(judge: Judge, record: Trace): Promise<Reward> {
   return { reward: scores.format, delta: 1, ...scores, ...conditions };
 }
 
-function conditionsOf({ response, score }: Graded): Conditions {
+export function conditionsOf({ response, score }: Graded): Conditions {
   const { text, blocks, options, parts, truncated } = response;
   return {
     two_paths: hasTwoPaths(text, { options, parts, truncated, code: blocks }),

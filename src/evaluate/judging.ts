@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { untilFault } from "../faults.js";
 import { claimFiles } from "../formats/writing.js";
-import { openCache } from "../judge/cache.js";
+import { CACHE_FILE, openCache } from "../judge/cache.js";
 import { Judge, NoVerdict } from "../judge/judge.js";
 import type { JudgeSettings } from "../judge/options.js";
 import {
@@ -13,12 +13,9 @@ import {
   type Rubric,
 } from "../judge/scores.js";
 import { counted, type Progress } from "../progress.js";
-import { isFreeForm } from "../traces/generation.js";
 import { GRADED_MEASURES, type GradedMeasure, type Judged, type JudgedKey } from "./judged.js";
-import type { Material } from "./material.js";
+import { type Material, mayHaveAnswer, needsJudge } from "./material.js";
 import type { EvaluateSettings } from "./options.js";
-
-const CACHE_FILE = "judge-replies.jsonl";
 
 /** A line of `rubrics.jsonl`. */
 export interface RubricLine extends Rubric {
@@ -77,10 +74,11 @@ export async function addJudgements(
 
 async function judgeRecord(
   judge: Judge,
-  { response, score, problem, blocks, kind }: Material,
+  material: Material,
   rubricOf: () => Promise<Rubric>,
   compareRules: boolean,
 ): Promise<Judged> {
+  const { response, score, problem, blocks } = material;
   const judged: Judged = {};
   async function measure(key: JudgedKey, ask: () => Promise<number>): Promise<void> {
     judged[key] = await ask().catch((error: unknown) => {
@@ -89,14 +87,12 @@ async function judgeRecord(
       return null;
     });
   }
-  const { text, method, truncated } = response;
+  const { text } = response;
   const isEmpty = text.trim() === "";
 
-  // The rules may miss an answer in words, but not one that a method puts in its place or that a cut took away.
-  const hasAnswer = score.prediction !== null || (isFreeForm(method) && !truncated && !isEmpty);
   const couldBeFalseNegative = score.outcome === "CE" || score.outcome === "DE" || score.outcome === "FN";
-  const isOpen = !score.correct && hasAnswer && kind === "open";
-  if (isOpen || (couldBeFalseNegative && hasAnswer))
+  const isOpen = needsJudge(material);
+  if (isOpen || (couldBeFalseNegative && mayHaveAnswer(material)))
     await measure("accepted", () => judgeAnswer(judge, problem, text, score.prediction ?? undefined));
   judged.ans_acc = isOpen ? judged.accepted : Number(score.correct);
   if (judged.ans_acc === null) judged.missing = { ...judged.missing, ans_acc: judged.missing?.accepted };

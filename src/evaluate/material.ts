@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Block, Problem } from "../judge/scores.js";
 import { isInterleaved, joinParts } from "../traces/chat.js";
 import { spelling } from "../traces/fields.js";
+import { isFreeForm } from "../traces/generation.js";
 import { problemText } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
 import { readAnswer } from "./answer.js";
@@ -20,7 +21,10 @@ export interface Material extends Graded {
   kind: "choice" | "number" | "open";
 }
 
-export function materialOf({ graded, executed = "" }: GradedFile): Material[] {
+export function materialOf({
+  graded,
+  executed = "",
+}: Pick<GradedFile, "graded"> & { executed?: string }): Material[] {
   return graded.flatMap(({ response, score }) => {
     const { record, options, results } = response;
     const { reference, correct } = score;
@@ -42,6 +46,16 @@ export function materialOf({ graded, executed = "" }: GradedFile): Material[] {
     });
     return [{ response, score, problem, blocks, kind: kindOf(reference, options) }];
   });
+}
+
+/** The rules may miss an answer in words, but not one that a method puts in its place or that a cut took away. */
+export function mayHaveAnswer({ response: { text, method, truncated }, score }: Graded): boolean {
+  return score.prediction !== null || (isFreeForm(method) && !truncated && text.trim() !== "");
+}
+
+/** Whether a judge, and not the rules, has the last word on its answer. */
+export function needsJudge(material: Material): boolean {
+  return !material.score.correct && material.kind === "open" && mayHaveAnswer(material);
 }
 
 /** From `solution` or MathCanvas's `solution_interleave`, or else an answer that shows its working, as GSM8K's do. */

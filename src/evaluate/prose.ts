@@ -1,6 +1,7 @@
 import { findFences } from "../traces/fences.js";
 import { thoughtLength } from "../traces/sections.js";
 import type { Span } from "../traces/span.js";
+import { endsInThinking } from "../traces/thinking.js";
 
 /** The part of a response that may hold its answer. */
 export interface Prose {
@@ -28,9 +29,8 @@ const SIGNS: [RegExp, string][] = [
 
 /** `code` are the response's Python blocks. */
 export function proseOf(response: string, code: readonly Span[]): Prose {
+  if (endsInThinking(response)) return { text: "" };
   const thought = thoughtLength(response);
-  const unfinished = response.slice(thought).search(/<think(?:ing)?>/);
-  const end = unfinished < 0 ? response.length : thought + unfinished;
 
   const hidden: Span[] = [...code];
   const outputs: Span[] = [];
@@ -56,9 +56,9 @@ export function proseOf(response: string, code: readonly Span[]): Prose {
 
   const characters = response.split("");
   for (const span of hidden) characters.fill("\n", span.start, span.end);
-  const visible = characters.slice(thought, end).join("");
+  const visible = characters.slice(thought).join("");
   const output = outputs
-    .filter(({ start }) => start >= thought && start < end)
+    .filter(({ start }) => start >= thought)
     .sort((a, b) => a.start - b.start)
     .at(-1);
   return { text: tidied(visible), output: output && response.slice(output.start, output.end) };

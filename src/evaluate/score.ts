@@ -2,8 +2,7 @@ import { digestOf } from "../formats/digest.js";
 import { spelling } from "../traces/fields.js";
 import { isAmong, type Method, tokenCounts, TWO_PATH_METHODS } from "../traces/generation.js";
 import { findSpans } from "../traces/sites.js";
-import { thoughtLength } from "../traces/sections.js";
-import { opensThinking } from "../traces/thinking.js";
+import { endsInThinking } from "../traces/thinking.js";
 import type { Trace } from "../traces/trace.js";
 import type { Executed } from "../sandbox/executed.js";
 import { lettersOf } from "./choices.js";
@@ -100,9 +99,7 @@ export function gradeTrace(record: Trace, file: ScoredFile): Graded {
   const parts = taggedParts(reference ?? "").length || 1;
   const method = generation?.method ?? file.method;
   const response = { record, text, method, blocks, results, options, parts, truncated };
-  // A template can open the thinking, which then shows no tag unless it ends.
-  const stillThinking = opensThinking(generation?.prompt ?? "") && thoughtLength(text) === 0;
-  const prediction = stillThinking ? undefined : predictionOf(response);
+  const prediction = endsInThinking(text, generation?.prompt) ? undefined : predictionOf(response);
 
   const unscored = whyUnscored(response, fault, file);
   const isScored = reference !== undefined && unscored === null;

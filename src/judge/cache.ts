@@ -2,6 +2,9 @@ import { z } from "zod";
 import { Appender, linesOf } from "../formats/appending.js";
 import { parseOrIgnore } from "../formats/schema.js";
 
+/** Its name in a command's output folder. */
+export const CACHE_FILE = "judge-replies.jsonl";
+
 const entrySchema = z.object({ key: z.string(), reply: z.string() });
 
 /** Judges' replies that passed their check, by a digest of what was asked of whom. */

@@ -9,16 +9,16 @@ import { isDealtTo, parseShare } from "../share.js";
 import { tokenCounts } from "../traces/generation.js";
 import { readTraces } from "../traces/records.js";
 import { describeSkipped } from "../traces/skipped.js";
-import type { Skipped, Trace } from "../traces/trace.js";
+import type { Skipped } from "../traces/trace.js";
 import { attempt, type Means, type Work } from "./attempt.js";
-import { openEndpoint } from "./endpoint.js";
 import { openInterpreter } from "./interpreter.js";
 import { Journal, type Saved } from "./journal.js";
-import { openLocalModel } from "./local.js";
 import { type LanguageModel, Unanswerable } from "./model.js";
+import { openModel } from "./open-model.js";
 import { type GenerateOptions, generateOptionsSchema, type GenerateSettings } from "./options.js";
-import { finishOutput, readSaved, sharePath } from "./shares.js";
-import { type Answer, answerOf, planTasks, recordOf, staleLabels, type Task } from "./tasks.js";
+import { reusable, settledIn } from "./resuming.js";
+import { finishShare, journalOf, readSaved } from "./shares.js";
+import { type Answer, answerOf, isProblem, planTasks, recordOf, staleLabels, type Task } from "./tasks.js";
 
 export interface Generation {
   path: string;
@@ -53,7 +53,7 @@ async function generateAll(settings: GenerateSettings, progress: Progress): Prom
     progress.note(`Left out labels that describe the earlier responses: ${[...stale].join(", ")}.`);
 
   const share = parseShare(settings.shard);
-  const journal = new Journal(share.count > 1 ? sharePath(out, share) : out);
+  const journal = journalOf(out, share);
   const saved = await readSaved(out);
   const known = await knownWork(saved, settings.reuse);
   const model = await openModel(settings, progress);
@@ -74,26 +74,17 @@ async function generateAll(settings: GenerateSettings, progress: Progress): Prom
       if (answer.skipped === undefined) await journal.append(recordOf(task, answer, model, settings));
     }).finally(() => interpreter?.close());
 
-    const settled = (some: Task[]): { task: Task; answer: Answer }[] =>
-      some.flatMap((task) => [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })));
-    const lines = (some: Task[]): object[] =>
-      settled(some).map(({ task, answer }) => recordOf(task, answer, model, settings));
-    const done = settled(own);
+    const done = own.flatMap((task) =>
+      [answers.get(task.key) ?? []].flat().map((answer) => ({ task, answer })),
+    );
     const unanswered = done.flatMap(({ task, answer: { skipped: reason } }) =>
       reason === undefined ? [] : [{ trace: task.trace.trace, reason }],
     );
     const skipped = [...blank, ...unanswered];
     if (unanswered.length === tasks.length)
       throw new InputError(`No problem in ${data} was answered. ${describeSkipped(skipped).join(" ")}`);
-    if (share.count > 1) {
-      await journal.finish(lines(own));
-      const latest = await readSaved(out);
-      for (const [key, answer] of [...reusable(latest, tasks, model, settings), ...skippedIn(latest)])
-        if (!answers.has(key)) answers.set(key, answer);
-    }
-    const waiting = tasks.length - settled(tasks).length;
-    if (waiting === 0) await finishOutput(out, lines(tasks));
-    else
+    const waiting = await finishShare(share, tasks, answers, model, settings);
+    if (waiting > 0)
       progress.note(
         `This share is done. ${out} is written when the others' ${counted(waiting, "answer")} are in.`,
       );
@@ -126,20 +117,11 @@ export async function missingAnswers(settings: GenerateSettings, progress: Progr
   const model = await openModel(settings, progress);
   try {
     const tasks = await planTasks(traces, model, settings);
-    const settled = new Map([...reusable(saved, tasks, model, settings), ...skippedIn(saved)]);
+    const settled = settledIn(saved, tasks, model, settings);
     return tasks.flatMap(({ key }, index) => (settled.has(key) ? [] : index));
   } finally {
     await model.close();
   }
-}
-
-function isProblem({ question, images }: Trace): boolean {
-  return question.trim() !== "" || images.length > 0;
-}
-
-async function openModel(settings: GenerateSettings, progress: Progress): Promise<LanguageModel> {
-  const { endpoint } = settings;
-  return endpoint === undefined ? openLocalModel(settings, progress) : openEndpoint(endpoint, settings);
 }
 
 /** The calls and runs that this output, its journal and the files of `--reuse` hold. */
@@ -154,46 +136,6 @@ async function knownWork(saved: Saved[], reuse: readonly string[]): Promise<Mean
     calls: new Map(works.flatMap(({ calls }) => calls).map((call) => [call.key, call])),
     runs: new Map(works.flatMap(({ runs = [] }) => runs).map((run) => [run.key, run])),
   };
-}
-
-/** The saved answers by key. One that this run would not write is an error, since it would be lost or mixed in. */
-function reusable(
-  saved: Saved[],
-  tasks: Task[],
-  model: LanguageModel,
-  { out, endpointMoved }: GenerateSettings,
-): Map<string, Answer> {
-  const wanted = new Set(tasks.map(({ key }) => key));
-  const paid = saved.filter(({ generation }) => generation.calls.length > 0);
-  const answered = paid.filter(({ response }) => response !== undefined);
-  const latest = new Map(paid.map((record) => [record.generation.key, record]));
-  const foreign = [...latest.values()].filter(({ generation }) => !wanted.has(generation.key));
-  if (foreign.length > 0) {
-    throw new InputError(
-      `${out} already has ${counted(foreign.length, "answer")} (the first is ${JSON.stringify(foreign[0].id)}) from another ` +
-        `model, prompt, problem or setting. Choose another --out, or delete it and any ${out}.journal to start again.`,
-    );
-  }
-  const elsewhere = paid.find(({ generation }) => generation.endpoint !== model.endpoint);
-  if (elsewhere && !endpointMoved) {
-    throw new InputError(
-      `${out} has answers from ${elsewhere.generation.endpoint ?? "a local model"}. ` +
-        "If this endpoint serves the very same model, add --endpoint-moved; if not, choose another --out.",
-    );
-  }
-  return new Map(
-    answered.map(({ response, truncated, generation }) => [
-      generation.key,
-      { response, truncated, generation },
-    ]),
-  );
-}
-
-/** The tasks that a finished run could not answer, by key. */
-function skippedIn(saved: Saved[]): [string, Answer][] {
-  return saved.flatMap(({ skipped, generation }): [string, Answer][] =>
-    typeof skipped === "string" ? [[generation.key, { skipped, generation }]] : [],
-  );
 }
 
 /** After a fault nothing more is asked, but replies that are under way are waited for and kept. */

@@ -1,11 +1,15 @@
 import { readdir, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Share } from "../share.js";
+import { isDealtTo, type Share } from "../share.js";
 import { Journal, type Saved } from "./journal.js";
+import type { LanguageModel } from "./model.js";
+import type { GenerateSettings } from "./options.js";
+import { settledIn } from "./resuming.js";
+import { type Answer, recordOf, type Task } from "./tasks.js";
 
 /** Each share of an output has a file and a journal of its own, since appending from several machines is not safe. */
-export function sharePath(out: string, { index, count }: Share): string {
-  return join(`${out}.shares`, `${index}-of-${count}.jsonl`);
+export function journalOf(out: string, { index, count }: Share): Journal {
+  return new Journal(count > 1 ? join(`${out}.shares`, `${index}-of-${count}.jsonl`) : out);
 }
 
 async function shareFiles(out: string): Promise<string[]> {
@@ -22,8 +26,41 @@ export async function readSaved(out: string): Promise<Saved[]> {
   return [await new Journal(out).read(), ...shares].flat();
 }
 
+/**
+ * Writes a share's `answers`, and the whole output if the other shares are in too. Returns how many answers it
+ * still waits for.
+ */
+export async function finishShare(
+  share: Share,
+  tasks: Task[],
+  answers: ReadonlyMap<string, Answer>,
+  model: LanguageModel,
+  settings: GenerateSettings,
+): Promise<number> {
+  const { out } = settings;
+  const linesOf = (some: Task[], known: ReadonlyMap<string, Answer>): object[] =>
+    some.flatMap((task) => {
+      const answer = known.get(task.key);
+      return answer ? recordOf(task, answer, model, settings) : [];
+    });
+  let all = answers;
+  if (share.count > 1) {
+    await journalOf(out, share).finish(
+      linesOf(
+        tasks.filter((_, index) => isDealtTo(share, index)),
+        answers,
+      ),
+    );
+    // Read after that is written, so that of two shares that end together at least one sees the other.
+    all = new Map([...settledIn(await readSaved(out), tasks, model, settings), ...answers]);
+  }
+  const lines = linesOf(tasks, all);
+  if (lines.length === tasks.length) await finishOutput(out, lines);
+  return tasks.length - lines.length;
+}
+
 /** Writes the whole output, which then stands for its shares. */
-export async function finishOutput(out: string, records: readonly object[]): Promise<void> {
+async function finishOutput(out: string, records: readonly object[]): Promise<void> {
   await new Journal(out).finish(records);
   for (const file of await shareFiles(out))
     await Promise.all([file, `${file}.journal`].map((path) => rm(path, { force: true })));

@@ -32,6 +32,10 @@ export interface Task {
   key: string;
 }
 
+export function isProblem({ question, images }: Trace): boolean {
+  return question.trim() !== "" || images.length > 0;
+}
+
 export async function planTasks(
   traces: readonly Trace[],
   model: Pick<LanguageModel, "identity">,
@@ -147,13 +151,8 @@ function clashingLabels({ labels }: Trace): string[] {
   return [...Object.values(fields).flat(), "model", "method"];
 }
 
-/** A line of the output: the problem as it now stands in the input, and its answer. */
-export function recordOf(
-  { trace, sample }: Task,
-  answer: Answer,
-  model: LanguageModel,
-  settings: GenerateSettings,
-): object {
+/** A problem as it now stands in the input, for a new response to be added to. `images` are its images' paths. */
+export function problemRecord(trace: Trace, images: readonly string[]): object {
   const [stale, clashing] = [staleLabels(trace), clashingLabels(trace)];
   const labels = Object.entries(trace.labels)
     .filter(([name]) => !stale.includes(name))
@@ -162,13 +161,26 @@ export function recordOf(
     id: trace.trace,
     question: trace.question,
     ...(trace.options.length > 0 && { options: trace.options }),
-    ...(trace.images.length > 0 && {
-      images: trace.images.map((image) => relative(dirname(settings.out), image)),
-    }),
+    ...(images.length > 0 && { images }),
     answer: trace.answer,
     ...Object.fromEntries(labels),
     // The problem is still synthetic, but the trace no longer is.
     ...(trace.labels.synthetic === true && { synthetic: "problem" }),
+  };
+}
+
+/** A line of the output. */
+export function recordOf(
+  { trace, sample }: Task,
+  answer: Answer,
+  model: LanguageModel,
+  settings: GenerateSettings,
+): object {
+  return {
+    ...problemRecord(
+      trace,
+      trace.images.map((image) => relative(dirname(settings.out), image)),
+    ),
     model: model.name,
     // A continued answer keeps its prompt.
     method:
