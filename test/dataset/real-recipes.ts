@@ -17,7 +17,7 @@ export async function checkRecipes(server: Pick<BuildDatasetOptions, "model" | "
   const data = join(folder, "sums.json");
   writeFileSync(data, JSON.stringify([3, 4].map((n) => ({ question: `What is 2 + ${n}?`, answer: 2 + n }))));
   async function build(name: string, options: Partial<BuildDatasetOptions>) {
-    const out = join(folder, name);
+    const out = join(folder, `built-${name}`);
     // So low a top-p takes the likeliest token, whatever the seed.
     const settings = {
       recipe: "geomathcode",
