@@ -1,7 +1,7 @@
 import { debiasedCka } from "../numerics/cka.js";
 import { withoutFirstComponent } from "../numerics/deflation.js";
 import type { Estimate } from "../numerics/estimate.js";
-import { distances, type Geometry, geometry, gramGeometry } from "../numerics/geometry.js";
+import { distances, type Geometry, gramGeometry } from "../numerics/geometry.js";
 import { diagonal, type Gram, subGram } from "../numerics/gram.js";
 import { FEWEST_UNITS, halfSplits, jackknife, leaveOuts } from "../numerics/resampling.js";
 import { twoNN, withoutNearDuplicates } from "../numerics/twonn.js";
@@ -43,12 +43,12 @@ export async function answer(request: Request, states: States, intervals: boolea
 
 async function spread({ rows, problems }: Sample, states: States, intervals: boolean): Promise<Measurements> {
   const products = rows.length <= states.width ? await states.gram(rows) : undefined;
-  const whole = await (products ? gramGeometry(products) : geometry(states.select(rows)));
+  const whole = await (products ? gramGeometry(products) : states.geometry(rows));
   const replicates: (Geometry & { n: number })[] = [];
   for (const kept of intervals && whole.distance > 0 ? leaveOuts(problems) : []) {
     const part = products
       ? await gramGeometry(subGram(products, kept))
-      : await geometry(states.select(kept.map((place) => rows[place])));
+      : await states.geometry(kept.map((place) => rows[place]));
     replicates.push({ ...part, n: kept.length });
   }
   return Object.fromEntries(

@@ -1,3 +1,4 @@
+import { type Geometry, geometry } from "../numerics/geometry.js";
 import { type Gram, gram, subGram } from "../numerics/gram.js";
 import { type Matrix, selectRows } from "../numerics/matrix.js";
 
@@ -27,10 +28,15 @@ export class States {
     return selectRows(this.#matrix, rows);
   }
 
+  /** Without a Gram matrix, for more rows than columns. */
+  geometry(rows: readonly number[]): Promise<Geometry> {
+    return geometry(this.#matrix, rows);
+  }
+
   async gram(rows: readonly number[]): Promise<Gram> {
     const parent = this.#parents.find(({ places }) => rows.every((row) => places.has(row)));
-    if (!parent) return gram(this.select(rows));
-    parent.gram ??= await gram(this.select(parent.rows));
+    if (!parent) return gram(this.#matrix, rows);
+    parent.gram ??= await gram(this.#matrix, parent.rows);
     const places = rows.map((row) => parent.places.get(row) ?? -1);
     const whole = rows.length === parent.rows.length && places.every((place, index) => place === index);
     return whole ? parent.gram : subGram(parent.gram, places);

@@ -1,4 +1,3 @@
-import type { Graph, Value } from "../graph/builder.js";
 import { kernel } from "./kernel.js";
 import type { Matrix64 } from "./matrix.js";
 import { multiplyTransposed, rowRange } from "./product.js";
@@ -27,15 +26,9 @@ const PANELS = 8;
 
 const MINUS = { alpha: { float: -1 } };
 
-/** The last `size` columns, where `size` is the number of columns of `like`. */
-function lastColumns(graph: Graph, x: Value, like: Value): Value {
-  const start = graph.op("Neg", [graph.op("Shape", [like], { start: 1 })]);
-  return graph.op("Slice", [x, start, graph.integers([2 ** 31 - 1]), graph.integers([1])]);
-}
-
-/** A − Lᵀ R, of which `a` has only the rows that match the columns of `l`, and the columns that match those of `r`. */
+/** A − Lᵀ R */
 const updated = kernel(["a", "l", "r"], (graph, { a, l, r }) =>
-  graph.op("Gemm", [l, r, lastColumns(graph, a, r)], { transA: 1, ...MINUS }),
+  graph.op("Gemm", [l, r, a], { transA: 1, ...MINUS }),
 );
 
 /** With B = A − Lᵀ R and Q = I − Yᵀ T Y, the W for which Qᵀ B Q = B − Yᵀ W − Wᵀ Y. */
@@ -63,12 +56,11 @@ async function clearPanels(a: Matrix64, band: Band): Promise<Matrix64> {
   // The changes that are put off: the true matrix is A − Lᵀ R. Both begin with a row of zeros, so as never to be empty.
   const [left, right] = [zeros(1 + 2 * width * panels, size), zeros(1 + 2 * width * panels, size)];
   let count = 1;
-  const current = (start: number, end: number): Promise<Matrix64> =>
-    updated({
-      a: rowRange(a, start, end),
-      l: columnRange(rowRange(left, 0, count), start, end),
-      r: columnRange(rowRange(right, 0, count), start, size),
-    });
+  /** Rows of the true matrix, from the diagonal on. */
+  async function current(start: number, end: number): Promise<Matrix64> {
+    const l = columnRange(rowRange(left, 0, count), start, end);
+    return fromColumn(await updated({ a: rowRange(a, start, end), l, r: rowRange(right, 0, count) }), start);
+  }
 
   for (let start = 0; start < panels * width; start += width) {
     const panel = await current(start, start + width);
@@ -128,6 +120,13 @@ function columnRange(matrix: Matrix64, start: number, end: number): Matrix64 {
   for (let i = 0, at = 0; i < matrix.rows; i++, at += matrix.columns)
     part.data.set(matrix.data.subarray(at + start, at + end), i * part.columns);
   return part;
+}
+
+/** Drops the first columns, in place. */
+function fromColumn({ rows, columns, data }: Matrix64, start: number): Matrix64 {
+  const kept = columns - start;
+  for (let i = 0; i < rows; i++) data.copyWithin(i * kept, i * columns + start, (i + 1) * columns);
+  return { rows, columns: kept, data: data.subarray(0, rows * kept) };
 }
 
 function zeros(rows: number, columns: number): Matrix64 {

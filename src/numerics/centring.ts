@@ -1,4 +1,4 @@
-import type { Matrix, Matrix64 } from "./matrix.js";
+import { allRows, checkIndices, type Matrix, type Matrix64 } from "./matrix.js";
 
 /** The gap between 1 and the next float32. */
 export const FLOAT32_EPSILON = 2 ** -23;
@@ -10,18 +10,19 @@ export interface Centred extends Matrix64 {
   squaredDeviations: Float64Array;
 }
 
-/** The rows less their mean, in float64. Throws on NaN and infinity. */
-export function centre(matrix: Matrix): Centred {
-  const { rows, columns, data: source } = matrix;
-  const means = columnMeans(matrix);
+/** The `chosen` rows less their mean, in float64. Throws on NaN and infinity. */
+export function centre(matrix: Matrix, chosen = allRows(matrix)): Centred {
+  const { columns, data: source } = matrix;
+  const rows = chosen.length;
+  const means = columnMeans(matrix, chosen);
   const data = new Float64Array(rows * columns);
   const squaredNorms = new Float64Array(rows);
   const squaredDeviations = new Float64Array(rows);
   for (let i = 0; i < rows; i++) {
     let squaredNorm = 0;
     let squaredDeviation = 0;
-    for (let j = 0, at = i * columns; j < columns; j++, at++) {
-      const value = source[at];
+    for (let j = 0, from = chosen[i] * columns, at = i * columns; j < columns; j++, from++, at++) {
+      const value = source[from];
       const deviation = value - means[j];
       data[at] = deviation;
       squaredNorm += value * value;
@@ -41,17 +42,20 @@ export function isRoundingNoise(squaredSpread: number, squaredNorm: number): boo
   return squaredSpread <= (8 * FLOAT32_EPSILON) ** 2 * squaredNorm;
 }
 
-function columnMeans({ rows, columns, data }: Matrix): Float64Array {
-  if (rows < 1 || columns < 1 || data.length !== rows * columns) {
-    throw new RangeError(`Cannot centre a ${rows} × ${columns} matrix that holds ${data.length} values.`);
+function columnMeans({ rows, columns, data }: Matrix, chosen: readonly number[]): Float64Array {
+  if (chosen.length < 1 || columns < 1 || data.length !== rows * columns) {
+    throw new RangeError(
+      `Cannot centre a ${chosen.length} × ${columns} matrix that holds ${data.length} values.`,
+    );
   }
+  checkIndices(chosen, rows);
   const sums = new Float64Array(columns);
-  for (let i = 0; i < rows; i++) {
-    for (let j = 0, at = i * columns; j < columns; j++, at++) sums[j] += data[at];
+  for (const row of chosen) {
+    for (let j = 0, at = row * columns; j < columns; j++, at++) sums[j] += data[at];
   }
   if (!sums.every(Number.isFinite)) {
     const at = data.findIndex((value) => !Number.isFinite(value));
     throw new RangeError(`Row ${Math.floor(at / columns)}, column ${at % columns} holds ${data[at]}.`);
   }
-  return sums.map((total) => total / rows);
+  return sums.map((total) => total / chosen.length);
 }

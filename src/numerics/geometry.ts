@@ -1,6 +1,6 @@
 import { centre, isRoundingNoise, type Centred } from "./centring.js";
 import { diagonal, type Gram } from "./gram.js";
-import type { Matrix } from "./matrix.js";
+import { allRows, type Matrix } from "./matrix.js";
 import { rowProducts, transpose } from "./product.js";
 import { eigenvalues } from "./spectrum.js";
 import { dot, sum } from "./vector.js";
@@ -28,8 +28,8 @@ export type Geometry = Distances & Ranks;
 
 const NO_RANKS: Ranks = { erank: null, id: null, topShare: null, residualErank: null };
 
-export async function geometry(matrix: Matrix): Promise<Geometry> {
-  const centred = centre(matrix);
+export async function geometry(matrix: Matrix, chosen = allRows(matrix)): Promise<Geometry> {
+  const centred = centre(matrix, chosen);
   const spread = distances(centred.squaredDeviations, centred.squaredNorms);
   if (spread.distance === 0) return { ...spread, ...NO_RANKS };
   return { ...spread, ...ranks(await scatterSpectrum(centred), centred.squaredNorms) };

@@ -1,5 +1,5 @@
 import { centre, isRoundingNoise } from "./centring.js";
-import { checkIndices, findOriginals, type Matrix } from "./matrix.js";
+import { allRows, checkIndices, findOriginals, type Matrix } from "./matrix.js";
 import { rowProducts } from "./product.js";
 import { sum } from "./vector.js";
 
@@ -15,9 +15,9 @@ export interface Gram {
 }
 
 /** Centres and multiplies in float64, so that a huge dimension cannot drown the rest. */
-export async function gram(matrix: Matrix): Promise<Gram> {
-  const { rows: n, columns, data: centred, squaredNorms } = centre(matrix);
-  const originals = findOriginals(matrix);
+export async function gram(matrix: Matrix, chosen = allRows(matrix)): Promise<Gram> {
+  const { rows: n, columns, data: centred, squaredNorms } = centre(matrix, chosen);
+  const originals = findOriginals(matrix, chosen);
 
   // Multiplying each distinct row once puts duplicates at a distance of exactly 0.
   const places = new Int32Array(n);

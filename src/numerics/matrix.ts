@@ -12,6 +12,10 @@ export interface Matrix64 {
   data: Float64Array;
 }
 
+export function allRows({ rows }: Matrix): readonly number[] {
+  return [...Array(rows).keys()];
+}
+
 /** A copy of the given rows, in the given order. */
 export function selectRows(matrix: Matrix, indices: readonly number[]): Matrix {
   const { rows, columns } = matrix;
@@ -33,22 +37,21 @@ export function checkIndices(indices: ArrayLike<number>, count: number, name = "
   }
 }
 
-/** For each row, the first row that holds the same bits: itself, unless it is a duplicate. */
-export function findOriginals({ rows, columns, data }: Matrix): Int32Array {
+/** For each of the `chosen` rows, the place of the first that holds the same bits: its own, unless it is a duplicate. */
+export function findOriginals(matrix: Matrix, chosen = allRows(matrix)): Int32Array {
+  const { columns, data } = matrix;
   const bits = new Int32Array(data.buffer, data.byteOffset, data.length);
-  const bytesOf = (row: number): Uint8Array =>
-    new Uint8Array(data.buffer, data.byteOffset + 4 * row * columns, 4 * columns);
-  const rowsByHash = new Map<number, number[]>();
-  const originals = new Int32Array(rows);
-  for (let row = 0; row < rows; row++) {
+  const bytesOf = (place: number): Uint8Array =>
+    new Uint8Array(data.buffer, data.byteOffset + 4 * chosen[place] * columns, 4 * columns);
+  const placesByHash = new Map<number, number[]>();
+  return Int32Array.from(chosen, (row, place) => {
     let hash = 0;
     for (let at = row * columns, end = at + columns; at < end; at++) {
       hash = Math.imul(hash ^ bits[at] ^ (hash >>> 15), 0x9e3779b1);
     }
-    const candidates = rowsByHash.get(hash) ?? [];
-    const original = candidates.find((other) => Buffer.compare(bytesOf(other), bytesOf(row)) === 0);
-    originals[row] = original ?? row;
-    if (original === undefined) rowsByHash.set(hash, [...candidates, row]);
-  }
-  return originals;
+    const candidates = placesByHash.get(hash) ?? [];
+    const original = candidates.find((other) => Buffer.compare(bytesOf(other), bytesOf(place)) === 0);
+    if (original === undefined) placesByHash.set(hash, [...candidates, place]);
+    return original ?? place;
+  });
 }

@@ -38,7 +38,7 @@ test("a constant group stays constant when it is cut from rows that are far larg
 
 test("calls that overlap do not disturb each other", async () => {
   const matrices = ["tall", "binary"].map((name) => loadFixture(name).matrix);
-  const together = await Promise.all(matrices.map(gram));
+  const together = await Promise.all(matrices.map((matrix) => gram(matrix)));
   for (const [i, matrix] of matrices.entries()) {
     expect(largestDifference(together[i].data, (await gram(matrix)).data)).toBe(0);
   }
