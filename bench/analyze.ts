@@ -1,4 +1,6 @@
+import { statSync } from "node:fs";
 import { extract } from "../src/index.js";
+import { counted } from "../src/progress.js";
 import { writeTraces, writeWideStates } from "./inputs.js";
 import { at, folder, peer, report, stepscope, type Subject } from "./timing.js";
 
@@ -10,12 +12,14 @@ function timeAnalysis(store: string, title: string): void {
   for (const part of ["geometry", "projections", "probes"]) {
     const out = at(`${store}-${part}`);
     const ours = analyze(out, "--only", part, "--no-controls", "--predictions");
+    // The tables are written first, and are all that the peer computes.
+    const drawing = (Date.now() - statSync(`${out}/${part}.csv`).mtimeMs) / 1000;
     const theirs = peer<{ agreement: string }>("peer_analyze.py", part, at(`${store}-export`), out);
     report(
       ourTotal === 0 ? `analyze, ${title}: ${part}` : `… ${part}`,
       ours,
       theirs.seconds,
-      theirs.agreement,
+      [`${drawing.toFixed(1)} s of it is drawing`, theirs.agreement].filter(Boolean).join("; "),
     );
     ourTotal += ours;
     theirTotal += theirs.seconds;
@@ -29,14 +33,14 @@ function timeAnalysis(store: string, title: string): void {
   );
 }
 
-export async function timeSmallAnalysis({ model, title }: Subject): Promise<void> {
+export async function timeSmallAnalysis({ model, title }: Subject, layers: number[]): Promise<void> {
   await writeTraces(at("small.jsonl"), model, 32, 420);
-  await extract({ model, data: at("small.jsonl"), out: at("small"), layers: "5,10,15,20,25,30" });
-  timeAnalysis("small", `32 traces in ${title}, 6 layers`);
+  await extract({ model, data: at("small.jsonl"), out: at("small"), layers });
+  timeAnalysis("small", `32 traces in ${title}, ${counted(layers.length, "layer")}`);
 }
 
 export async function timeWideAnalysis(layers: number): Promise<void> {
   await writeWideStates(folder, 1000, layers, 4096);
   stepscope("import", "--states", at("wide.npy"), "--rows", at("wide.jsonl"), "--out", at("wide"));
-  timeAnalysis("wide", `synthetic 1,000 × 4,096, ${layers} layers`);
+  timeAnalysis("wide", `synthetic 1,000 × 4,096, ${counted(layers, "layer")}`);
 }

@@ -11,11 +11,11 @@ interface Peer {
 }
 
 export async function timeExtraction(
-  { model, title, device }: Subject,
+  { model, title, device, peerDevice }: Subject,
   count: number,
   tokens: number,
 ): Promise<void> {
-  const name = at(`${title}-${tokens}`);
+  const name = at(`${title}-${count}-${tokens}`);
   const data = `${name}.jsonl`;
   await writeTraces(data, model, count, tokens);
   const loopAt = (precision: "exact" | "fast"): Promise<number> =>
@@ -27,7 +27,7 @@ export async function timeExtraction(
   const command = stepscope("extract", "--model", model, "--data", data, "--out", name, "--device", device);
   stepscope("export", name, "--out", `${name}-export`);
 
-  const theirs = peer<Peer>("peer_extract.py", model, data, `${name}-export`, device);
+  const theirs = peer<Peer>("peer_extract.py", model, data, `${name}-export`, peerDevice);
   const { usual, tuned, bf16 } = theirs.scripts;
   if (!theirs.sameIds || !(usual.worst < 1e-4))
     throw new Error(`The two sides disagree: ${JSON.stringify(theirs)}`);

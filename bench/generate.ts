@@ -23,7 +23,7 @@ const LLAMA = {
 
 /** Rounding changes some answers, so a peer's time is scaled to the number of tokens that Stepscope wrote. */
 export async function timeDecoding(
-  { model, title, device }: Subject,
+  { model, title, device, peerDevice }: Subject,
   count: number,
   maxTokens: number,
 ): Promise<void> {
@@ -50,7 +50,7 @@ export async function timeDecoding(
   }
 
   const ours = await answer("local", { device });
-  const { ways } = peer<{ ways: Way[] }>("peer_generate.py", model, ours.out, device);
+  const { ways } = peer<{ ways: Way[] }>("peer_generate.py", model, ours.out, peerDevice);
   const scaled = ({ loop, tokens }: Pick<Way, "loop" | "tokens">): number => (loop * ours.tokens) / tokens;
   const [best] = ways.toSorted((a, b) => scaled(a) - scaled(b));
   const exact = ways.find(({ dtype }) => dtype === "float32") ?? best;

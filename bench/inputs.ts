@@ -44,12 +44,19 @@ export async function writeTraces(path: string, model: string, count: number, to
   await writeWhole(path, jsonLines(traces));
 }
 
-/** Problems of one to four sample questions each, so that prompts differ in length. */
+/** Sums, word problems, small programs and sample questions in turn, so that prompts and answers differ in length. */
 export async function writeProblems(path: string, count: number): Promise<void> {
-  const questions = sampleRecords({ count: 4 * count, seed: SEED }).map(({ question }) => question);
-  const problems = Array.from({ length: count }, (_, index) => ({
-    question: questions.slice(4 * index, 4 * index + 1 + (index % 4)).join("\n"),
-  }));
+  const random = seededRandom("problems", SEED);
+  const problems = sampleRecords({ count, seed: SEED }).map(({ question }, index) => {
+    const [a, b] = [0, 1].map(() => 3 + Math.floor(40 * random()));
+    const kinds = [
+      question,
+      `What is ${a} + ${b}?`,
+      `A shop has ${a} boxes with ${b} pens in each, and sells ${a + b} pens. How many pens are left?`,
+      `Write a Python function that returns the first ${a} multiples of ${b}.`,
+    ];
+    return { question: kinds[index % kinds.length] };
+  });
   await writeWhole(path, jsonLines(problems));
 }
 

@@ -73,4 +73,4 @@ def main(name: str, records: Path, export: Path, device: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), "cpu" if sys.argv[4] == "cpu" else "cuda")
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4])

@@ -50,4 +50,4 @@ def main(name: str, traces: Path, device: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), "cpu" if sys.argv[3] == "cpu" else "cuda")
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])

@@ -1,5 +1,5 @@
 // Times Stepscope beside its Python peers on the same inputs. docs/performance.md has the method.
-// Usage: npm run bench -- [PART...] [--offline] [--device cuda] [--layers 33]
+// Usage: npm run bench -- [PART...] [--offline] [--trial] [--device cuda] [--peer-device mps] [--layers 33]
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -17,21 +17,26 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     offline: { type: "boolean" },
+    trial: { type: "boolean" },
     device: { type: "string", default: "cpu" },
-    layers: { type: "string", default: "33" },
+    "peer-device": { type: "string" },
+    layers: { type: "string" },
   },
 });
 const device = values.device as Subject["device"];
+const peerDevice = values["peer-device"] ?? (device === "cpu" ? "cpu" : "cuda");
 
-async function random(shape: keyof typeof SHAPES): Promise<Subject> {
-  const model = existsSync(at(shape)) ? at(shape) : await writeRandomCheckpoint(at(shape), shape);
-  return { model, title: `random ${shape}`, device };
+/** A trial has a tiny checkpoint in place of each, to see that a machine is set up. */
+async function random(wanted: keyof typeof SHAPES): Promise<Subject> {
+  const shape = values.trial ? "tiny" : wanted;
+  const model = existsSync(at(wanted)) ? at(wanted) : await writeRandomCheckpoint(at(wanted), shape);
+  return { model, title: `random ${shape}`, device, peerDevice };
 }
 
 async function narrow(): Promise<Subject> {
-  return values.offline
+  return values.offline || values.trial
     ? random("SmolLM2-135M")
-    : { model: "HuggingFaceTB/SmolLM2-135M-Instruct", title: "SmolLM2-135M", device };
+    : { model: "HuggingFaceTB/SmolLM2-135M-Instruct", title: "SmolLM2-135M", device, peerDevice };
 }
 
 const PARTS: Record<string, () => Promise<void>> = {
@@ -42,13 +47,13 @@ const PARTS: Record<string, () => Promise<void>> = {
     await timeExtraction(await random("Qwen3-1.7B"), 1, 3020);
   },
   async generate() {
-    await timeDecoding(await narrow(), 48, 192);
-    await timeDecoding(await narrow(), 1, 192);
+    await timeDecoding(await narrow(), 48, 256);
+    await timeDecoding(await narrow(), 1, 256);
     await timeDecoding(await random("Qwen3-1.7B"), 12, 32);
   },
   async analyze() {
-    await timeSmallAnalysis(await narrow());
-    await timeWideAnalysis(Number(values.layers));
+    await timeSmallAnalysis(await narrow(), values.trial ? [2] : [5, 10, 15, 20, 25, 30]);
+    await timeWideAnalysis(Number(values.layers ?? (values.trial ? 1 : 33)));
   },
   async execute() {
     const { work, ours, theirs } = await timeExecution(folder);
@@ -72,7 +77,7 @@ if (!values.offline && names.some((name) => name in PARTS))
   execFileSync("bash", [packagePath("reference/setup.sh")], { stdio: "inherit" });
 
 console.log(
-  `${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}, on ${device}\n`,
+  `${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.versions.node}, on ${device}; PyTorch on ${peerDevice}\n`,
 );
 console.log("| Work | Stepscope | Peer | Ratio | Remark |\n|---|---|---|---|---|");
 for (const name of names) await known[name]();

@@ -9,11 +9,13 @@ export const folder = mkdtempSync(join(tmpdir(), "stepscope-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 export const at = (name: string): string => join(folder, name);
 
-/** A checkpoint to time, its name in the table, and where both sides run it. */
+/** A checkpoint to time, its name in the table, and where each side runs it. */
 export interface Subject {
   model: string;
   title: string;
   device: "cpu" | "webgpu" | "cuda";
+  /** In PyTorch's words. */
+  peerDevice: string;
 }
 
 /** Returns the seconds that the command took. */
