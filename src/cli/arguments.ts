@@ -16,7 +16,7 @@ export function repeated(text: string, earlier: string[] = []): string[] {
 
 /** "role=name", which may be repeated. */
 export function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const match = /^([^=]+)=(.+)$/.exec(text);
+  const match = /^([^=]+)=(.*)$/.exec(text);
   if (!match) throw new InvalidArgumentError("It must look like response=output.text.");
   return { ...earlier, [match[1].trim()]: match[2].trim() };
 }
