@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { validate } from "../formats/schema.js";
-import { parseOrIgnore } from "../formats/schema.js";
+import { parseOrIgnore, validate } from "../formats/schema.js";
 import { thoughtLength } from "../traces/sections.js";
 import { endsInThinking } from "../traces/thinking.js";
 
