@@ -30,7 +30,7 @@ const HEADINGS = [
 
 const headingOf = (words: string): RegExp =>
   new RegExp(
-    String.raw`^[ \t]{0,8}((?:#{1,6} ?|[*_]{1,2}|\d[.)] ){0,3})(${words})[*_]{0,2}[ \t]{0,8}(?::[*_]{0,2}|$)`,
+    String.raw`(?:^|(?<=</think(?:ing)?>))[ \t]{0,8}((?:#{1,6} ?|[*_]{1,2}|\d[.)] ){0,3})(${words})[*_]{0,2}[ \t]{0,8}(?::[*_]{0,2}|$)`,
     "dgim",
   );
 
