@@ -5,7 +5,7 @@ import type { Progress } from "../progress.js";
 import { readText } from "../text.js";
 import { ADAPTER_CONFIG, type AdapterConfig, readAdapterConfig } from "./adapter-config.js";
 import { type Config, readConfig } from "./config.js";
-import { openSource, optionalFile, type Source } from "./source.js";
+import { openPublished, openSource, optionalFile, type Source } from "./source.js";
 import { openTemplate, type PromptTemplate } from "./template.js";
 import { openTokenizer, type Tokenizer } from "./tokenizer.js";
 
@@ -84,8 +84,10 @@ async function openSources(
   const advice = `Give --model BASE --adapter ${own.name}.`;
   if (!base) throw new InputError(`The adapter ${own.name} does not name its base. ${advice}`);
   progress.note(`${own.name} is an adapter of ${base}.`);
+  // A downloaded config must not be able to name a folder of this machine.
+  const open = own.revision === undefined ? openSource : openPublished;
   try {
-    return { source: await openSource(revision ? `${base}@${revision}` : base, progress), adapter };
+    return { source: await open(revision ? `${base}@${revision}` : base, progress), adapter };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`The base of the adapter ${own.name} cannot be opened. ${error.message} ${advice}`);

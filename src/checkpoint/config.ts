@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { readJson } from "../formats/schema.js";
-import { requiredFile, type Source } from "./source.js";
+import { refuseOtherFormats, requiredFile, type Source } from "./source.js";
 
 /** A config value that changes the computation in a way that Stepscope does not implement. */
 export const NOT_IMPLEMENTED = "Stepscope does not implement that";
+
+const QUANTISED = "quantised weights are not supported; use a bf16, f16 or f32 copy";
 
 /** What no family may have. Each architecture checks its own fields. */
 const configSchema = z
@@ -12,9 +14,9 @@ const configSchema = z
       error:
         "this is InternVL's own format; use the same checkpoint in transformers' format, whose name ends in \"-HF\"",
     }),
-    quantization_config: z
-      .null("quantised weights are not supported; use a bf16, f16 or f32 copy")
-      .optional(),
+    quantization_config: z.null(QUANTISED).optional(),
+    // As MLX writes it.
+    quantization: z.null(QUANTISED).optional(),
     auto_map: z
       .record(z.string(), z.unknown())
       .refine((classes) => !Object.keys(classes).some((name) => name.startsWith("AutoModel")), {
@@ -29,6 +31,7 @@ const configSchema = z
 export type Config = z.output<typeof configSchema>;
 
 export async function readConfig(source: Source): Promise<Config> {
+  if (!source.files.includes("config.json")) refuseOtherFormats(source.name, source.files);
   const advice = "Name a checkpoint as transformers saves it.";
   return readJson(await requiredFile(source, "config.json", advice), configSchema);
 }

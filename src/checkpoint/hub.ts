@@ -55,7 +55,7 @@ export async function openHubSource(id: string, revision: string, progress: Prog
       .sha;
     if (!COMMIT.test(commit)) throw new Error("it sent no commit hash");
     for await (const entry of hub.listFiles({ repo: id, hubUrl, accessToken, revision: commit }))
-      entries.set(entry.path, entry);
+      if (isPlainName(entry.path)) entries.set(entry.path, entry);
   } catch (error) {
     const source = await cached(explain(error));
     progress.note(`The hub did not serve ${id}; using the cached copy.`);
@@ -103,6 +103,11 @@ export async function openHubSource(id: string, revision: string, progress: Prog
   const current = existsSync(ref) && (await readText(ref)) === commit;
   if (revision !== commit && !current) await writeWhole(ref, commit);
   return { name: id, revision: commit, files: [...entries.keys()], fetch: fetchFile };
+}
+
+/** The listing comes from outside, and its names become paths in the cache. */
+function isPlainName(name: string): boolean {
+  return !/[/\\:]|^\.*$/.test(name);
 }
 
 async function link(blob: string, pointer: string): Promise<void> {

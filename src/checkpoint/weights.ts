@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { FLOAT_BYTES, readFloats } from "../formats/binary.js";
@@ -5,7 +6,7 @@ import { digestOf, digestOfFile } from "../formats/digest.js";
 import type { StoredTensor } from "../formats/safetensors.js";
 import { readJson } from "../formats/schema.js";
 import type { Adapter, Update } from "./adapter.js";
-import { optionalFile, requiredFile, type Source } from "./source.js";
+import { optionalFile, refuseOtherFormats, requiredFile, type Source } from "./source.js";
 import { canonicalName, type FloatTensor, floatTensor, openTensorFile } from "./tensors.js";
 
 const indexSchema = z.object({ weight_map: z.record(z.string(), z.string()) });
@@ -18,12 +19,14 @@ const BY_TOKEN = [HEAD, "embed_tokens.weight", "wte.weight"];
 /** A checkpoint's tensors and its adapter's, left in their files. */
 export class Weights {
   readonly #read = new Map<string, Float32Array>();
+  readonly #stamps: (readonly [file: string, stamp: string])[];
 
   constructor(
     readonly name: string,
     private readonly tensors: Map<string, StoredTensor>,
     private readonly adapter?: Adapter,
   ) {
+    this.#stamps = this.files.map((file) => [file, stampOf(file)]);
     const stray = [...(adapter?.updates.keys() ?? []), ...(adapter?.replacements.keys() ?? [])].find(
       (each) => !tensors.has(each),
     );
@@ -93,6 +96,7 @@ export class Weights {
 
   /** Rows of an embedding table, read from the file so that the table takes up no memory on any device. */
   rows(name: string, shape: [number, number], indices: readonly number[]): Float32Array {
+    this.checkUnchanged();
     const { stored, update } = this.parameter(name, shape, true);
     const [count, width] = stored.shape;
     const beyond = indices.find((index) => index >= count);
@@ -127,11 +131,26 @@ export class Weights {
     return values;
   }
 
+  /** The files are read all through a run, and a trainer may save over them meanwhile. */
+  checkUnchanged(): void {
+    const changed = this.#stamps.find(([file, stamp]) => stampOf(file) !== stamp);
+    if (changed) {
+      throw new InputError(
+        `${changed[0]} was changed or removed during this run, which has stopped. Use a copy that nothing writes to.`,
+      );
+    }
+  }
+
   /** Of every byte, since weights overwritten in place can keep their size and date. */
   async digest(): Promise<string> {
     const scales = [...(this.adapter?.updates.values() ?? [])].map(({ scale }) => scale);
     return digestOf([...(await Promise.all(this.files.map(digestOfFile))), ...scales]);
   }
+}
+
+function stampOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return [stats?.size, stats?.mtimeMs].join();
 }
 
 async function weightFiles(source: Source): Promise<string[]> {
@@ -140,11 +159,8 @@ async function weightFiles(source: Source): Promise<string[]> {
   if (index !== undefined) {
     return [...new Set(Object.values((await readJson(index, indexSchema)).weight_map))].sort();
   }
-  const other = source.files.find((file) => /^pytorch_model.*\.bin$|\.gguf$/.test(file));
+  refuseOtherFormats(source.name, source.files);
   throw new InputError(
-    `${source.name} has no model.safetensors or model.safetensors.index.json. ` +
-      (other
-        ? `${other} cannot be read: load it in transformers and call save_pretrained.`
-        : "Download its weights."),
+    `${source.name} has no model.safetensors or model.safetensors.index.json. Download its weights.`,
   );
 }

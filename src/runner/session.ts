@@ -77,6 +77,7 @@ export async function openSession(
           if (!resident) await Promise.all([engine.release(), embedder.release()]);
         }
       }
+      model.weights.checkUnchanged();
       return states;
     },
     async release() {

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { readLayer } from "../../src/index.js";
-import { fixture, scratch } from "../support/files.js";
+import { copyFixture, editJson, fixture, scratch } from "../support/files.js";
 import { extracted } from "../support/stores.js";
 
 const COMMIT = "0123456789abcdef0123456789abcdef01234567";
@@ -15,10 +15,10 @@ const FOLDER = fixture("checkpoints/llama3");
 afterEach(() => vi.unstubAllEnvs());
 
 /** A hub on loopback with one sharded checkpoint, and an empty cache. */
-async function startHub() {
-  const hub = { home: scratch(), downloads: [] as string[], token: "", cutOff: false, close: () => {} };
-  const listing = readdirSync(FOLDER).map((path) => {
-    const bytes = readFileSync(join(FOLDER, path));
+async function startHub(folder = FOLDER, names = readdirSync(folder)) {
+  const hub = { home: scratch(), downloads: [] as string[], token: "", cutOff: "", close: () => {} };
+  const listing = names.map((path) => {
+    const bytes = readFileSync(join(folder, path));
     const size = bytes.length;
     const oid = createHash("sha1").update(`blob ${size}\0`).update(bytes).digest("hex");
     const lfs = { oid: createHash("sha256").update(bytes).digest("hex"), size };
@@ -31,10 +31,13 @@ async function startHub() {
     if (url.startsWith(`/api/models/lab/tiny/tree/${COMMIT}`)) return json(listing);
     if (!url.startsWith(`/lab/tiny/resolve/${COMMIT}/`)) return response.writeHead(404).end();
     if (hub.token && headers.authorization !== `Bearer ${hub.token}`) return response.writeHead(401).end();
-    const name = url.split("/").at(-1)!;
+    const name = decodeURIComponent(url.split("/").at(-1)!);
     hub.downloads.push(name);
-    const bytes = readFileSync(join(FOLDER, name));
-    return response.end(hub.cutOff && name.includes("00003") ? bytes.subarray(0, 100) : bytes);
+    const bytes = readFileSync(join(folder, name));
+    if (!hub.cutOff || !name.includes("00003")) return response.end(bytes);
+    if (hub.cutOff === "quietly") return response.end(bytes.subarray(0, 100));
+    response.setHeader("content-length", bytes.length);
+    return response.write(bytes.subarray(0, 100), () => response.destroy());
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   hub.close = () => server.close().closeAllConnections();
@@ -98,11 +101,14 @@ test.each(["variable", "file"])(
   },
 );
 
-test("a cut-off download is not cached, and the shards before it are kept", async () => {
+test.each([
+  ["quietly", /00003.* arrived damaged/],
+  ["with its connection", /00003.* could not be downloaded.* run the command again/],
+])("a download that is cut off %s is not cached, and the shards before it are kept", async (how, message) => {
   const hub = await startHub();
-  hub.cutOff = true;
-  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(/00003.* arrived damaged/);
-  hub.cutOff = false;
+  hub.cutOff = how;
+  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(message);
+  hub.cutOff = "";
   hub.downloads.length = 0;
   await extracted({ model: "lab/tiny" });
   expect(hub.downloads).toEqual(["model-00003-of-00004.safetensors", "model-00004-of-00004.safetensors"]);
@@ -116,4 +122,22 @@ test("an unknown name is the user's error", async () => {
   await expect(extracted({ model: "./no/such/folder" })).rejects.toThrow(
     /neither a folder nor a Hugging Face id/,
   );
+});
+
+test("a listing and an index cannot place a file outside the snapshot", async () => {
+  const folder = copyFixture("checkpoints/llama3");
+  const outside = "../outside.safetensors";
+  writeFileSync(join(folder, outside), readFileSync(join(folder, "expected.safetensors")));
+  editJson(join(folder, "model.safetensors.index.json"), { weight_map: { x: outside } });
+  const hub = await startHub(folder, [...readdirSync(folder), outside]);
+  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow(`has no ${outside}`);
+  expect(readdirSync(join(hub.home, "hub/models--lab--tiny/snapshots"))).toEqual([COMMIT]);
+});
+
+test("a downloaded adapter cannot name a folder of this machine as its base", async () => {
+  const adapter = copyFixture("adapters/lora");
+  const model = fixture("checkpoints/llama");
+  editJson(join(adapter, "adapter_config.json"), { base_model_name_or_path: model });
+  await startHub(adapter);
+  await expect(extracted({ model: "lab/tiny" })).rejects.toThrow("Give --model BASE --adapter lab/tiny");
 });

@@ -1,8 +1,8 @@
-import { renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/errors.js";
-import { copyCheckpoint, editJson } from "../support/files.js";
+import { copyCheckpoint, editJson, scratch } from "../support/files.js";
 import { openModel } from "../support/parity.js";
 
 async function expectRefusal(folder: string, message: RegExp) {
@@ -22,6 +22,7 @@ test.each([
   ["llama", { hidden_act: "mish" }, /hidden_act is "mish"/],
   ["llama", { is_causal: false }, /is_causal/],
   ["llama", { quantization_config: { quant_method: "awq" } }, /quantization_config/],
+  ["llama", { quantization: { bits: 4 } }, /quantised weights/],
   ["llama", { auto_map: { AutoModelForCausalLM: "custom.Model" } }, /its own model code/],
   ["mistral", { layer_types: ["full_attention"] }, /layer_types/],
   ["qwen3", { layer_types: ["linear_attention"] }, /linear_attention/],
@@ -37,9 +38,33 @@ test.each([
   expectRefusal(copyCheckpoint(name, changes), message),
 );
 
+const POINTER = "version https://git-lfs.github.com/spec/v1\n";
+
+function respell(path: string, pattern: RegExp, replace: (...found: string[]) => string) {
+  writeFileSync(path, readFileSync(path, "latin1").replace(pattern, replace), "latin1");
+}
+
+const overlapping = (whole: string, start: string, end: string) =>
+  `[0,${+end - +start}]`.padEnd(whole.length);
+
 test.each<[RegExp, (weights: string) => void]>([
   [/is cut off/, (weights) => truncateSync(weights, 20_000)],
-  [/Git LFS pointer/, (weights) => writeFileSync(weights, "version https://git-lfs.github.com/spec/v1\n")],
+  [/is cut off/, (weights) => truncateSync(weights, 100)],
+  [/is cut off/, (weights) => truncateSync(weights, 0)],
+  [
+    /is I8. Use a bf16/,
+    (weights) => respell(weights, /"BF16"|"F\d\d"/, (type) => '"I8"'.padEnd(type.length)),
+  ],
+  [
+    /not a valid safetensors file/,
+    (weights) => respell(weights, /(?<=data_offsets":)\[(\d{4,}),(\d+)\]/, overlapping),
+  ],
+  [/only GGUF weights/, (weights) => renameSync(weights, join(weights, "../model.Q4_K_M.gguf"))],
+  [
+    /tokenizer.json is a Git LFS pointer/,
+    (weights) => writeFileSync(join(weights, "../tokenizer.json"), POINTER),
+  ],
+  [/Git LFS pointer/, (weights) => writeFileSync(weights, POINTER)],
   [/not a valid safetensors file/, (weights) => writeFileSync(weights, "<html>Not found</html>")],
   [
     /pytorch_model.bin cannot be read/,
@@ -47,6 +72,7 @@ test.each<[RegExp, (weights: string) => void]>([
   ],
 ])("bad weights are refused with %s", async (message, spoil) => {
   const folder = copyCheckpoint("llama");
+  rmSync(join(folder, "expected.safetensors"));
   spoil(join(folder, "model.safetensors"));
   await expectRefusal(folder, message);
 });
@@ -59,4 +85,11 @@ test("a missing shard is named, and an index cannot name a file outside its fold
     weight_map: { x: "../llama3/expected.safetensors" },
   });
   await expectRefusal(folder, /has no \.\.\/llama3/);
+});
+
+test("a GGUF file, or a folder of nothing else, is refused as that", async () => {
+  const folder = scratch();
+  writeFileSync(join(folder, "model.gguf"), "GGUF");
+  await expectRefusal(folder, /only GGUF weights/);
+  await expectRefusal(join(folder, "model.gguf"), /only GGUF weights/);
 });

@@ -13,8 +13,9 @@ import {
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { openSafetensors } from "../../src/formats/safetensors.js";
-import { type ExtractOptions, openStore, readLayer } from "../../src/index.js";
+import { extract, type ExtractOptions, openStore, readLayer } from "../../src/index.js";
 import { packagePath } from "../../src/package.js";
+import { silent } from "../../src/progress.js";
 import { sampleRecords } from "../../src/samples/generate.js";
 import { copyCheckpoint, fixture, readLines, scratch, writeLines } from "../support/files.js";
 import { extracted } from "../support/stores.js";
@@ -84,6 +85,26 @@ test("weights overwritten in place, or an edited config, are noticed", async () 
   );
   overwrite(model, "model.layers.1.mlp.up_proj.weight", [1, 2]);
   await expect(extracted({ model, out })).rejects.toThrow("other weights");
+});
+
+test("weights that are saved over during a run stop it, and no shard mixes the two", async () => {
+  const model = copyCheckpoint("llama");
+  const out = join(scratch(), "store");
+  const task = () => () => overwrite(model, "model.layers.1.mlp.up_proj.weight", [1, 2]);
+  const data = writeLines(sampleRecords({ count: 1 }));
+  await expect(extract({ model, data, out, device: "cpu" }, { ...silent, task })).rejects.toThrow(
+    /model.safetensors was changed or removed during this run/,
+  );
+  expect(existsSync(join(out, "shards"))).toBe(false);
+});
+
+test("a store whose table was cut at the end of a line is refused, and a rerun mends it for nothing", async () => {
+  const { path: out, rows } = await extracted();
+  for (const table of ["rows.jsonl", "traces.jsonl"]) {
+    writeLines(readLines(join(out, table)).slice(0, -1), join(out, table));
+    await expect(openStore(out)).rejects.toThrow(`is damaged (${table}`);
+    expect(await extracted({ out })).toMatchObject({ computedTokens: 0, rows });
+  }
 });
 
 test("non-finite states stop the run, and are not stored", async () => {
