@@ -1,5 +1,6 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { InputError } from "../errors.js";
+import { refusePointer } from "../text.js";
 
 export const FLOAT_BYTES = { bfloat16: 2, float16: 2, float32: 4, float64: 8 } as const;
 export type FloatType = keyof typeof FLOAT_BYTES;
@@ -24,6 +25,15 @@ export function readBytes(path: string, offsets: readonly number[], length: numb
     closeSync(file);
   }
   return buffer;
+}
+
+/** A file's size and its first bytes, enough for any magic number and header length. */
+export function readStart(path: string): { size: number; start: Buffer } {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new InputError(`${path} is not a file.`);
+  const start = Buffer.from(readBytes(path, [0], Math.min(stats.size, 64)));
+  refusePointer(path, start);
+  return { size: stats.size, start };
 }
 
 /** Like `readBytes`, for runs of `count` little-endian floats. */

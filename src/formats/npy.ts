@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
 import { InputError } from "../errors.js";
-import { FLOAT_BYTES, type FloatType, readBytes } from "./binary.js";
+import { LARGEST } from "../largest.js";
+import { FLOAT_BYTES, type FloatType, readBytes, readStart } from "./binary.js";
 
 export interface NpyFile {
   type: FloatType;
@@ -18,14 +18,11 @@ const FLOAT_TYPES: Partial<Record<string, FloatType>> = {
 
 /** Reads only the header, so that an array larger than memory can be taken in parts. */
 export function openNpy(path: string): NpyFile {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new InputError(`${path} is not a file.`);
+  const { size, start: prefix } = readStart(path);
   const invalid = new InputError(`${path} is not a .npy file. Write it with numpy.save.`);
-  if (stats.size < 12) throw invalid;
-  const prefix = Buffer.from(readBytes(path, [0], 12));
-  if (!prefix.subarray(0, 6).equals(MAGIC)) throw invalid;
+  if (size < 12 || !prefix.subarray(0, 6).equals(MAGIC)) throw invalid;
   const [start, length] = prefix[6] === 1 ? [10, prefix.readUInt16LE(8)] : [12, prefix.readUInt32LE(8)];
-  if (start + length > stats.size) throw invalid;
+  if (length > LARGEST.npyHeader) throw invalid;
   const header = Buffer.from(readBytes(path, [start], length)).toString("latin1");
 
   const dimensions = /'shape':\s*\(([\d,\s]*)\)/.exec(header)?.[1];
@@ -37,8 +34,9 @@ export function openNpy(path: string): NpyFile {
     throw new InputError(`${path} is in Fortran order. Save it as numpy.ascontiguousarray(states).`);
   }
   const shape = (dimensions.match(/\d+/g) ?? []).map(Number);
+  if (!shape.every(Number.isSafeInteger)) throw invalid;
   const offset = start + length;
-  if (offset + shape.reduce<number>((a, b) => a * b, FLOAT_BYTES[type]) > stats.size) {
+  if (offset + shape.reduce<number>((a, b) => a * b, FLOAT_BYTES[type]) > size) {
     throw new InputError(`${path} is cut off. Copy or save it again.`);
   }
   return { type, shape, offset };

@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { z } from "zod";
 import { InputError } from "../errors.js";
-import { bytesOf, FLOAT_BYTES, type FloatType, readBytes } from "./binary.js";
+import { LARGEST } from "../largest.js";
+import { bytesOf, FLOAT_BYTES, type FloatType, readBytes, readStart } from "./binary.js";
 
 /** Where a tensor's bytes lie. `type` is undefined for integers and quantised types. */
 export interface StoredTensor {
@@ -20,9 +20,6 @@ export interface SafetensorsFile {
 
 const FLOAT_TYPES: Partial<Record<string, FloatType>> = { BF16: "bfloat16", F16: "float16", F32: "float32" };
 
-/** The format's own limit. */
-const LARGEST_HEADER = 100_000_000;
-
 const size = z.int().nonnegative();
 const headerSchema = z.object({ __metadata__: z.record(z.string(), z.string()).nullish() }).loose();
 const entrySchema = z.object({
@@ -33,13 +30,13 @@ const entrySchema = z.object({
 
 /** Reads a file's header, and checks that the data it promises is there. */
 export function openSafetensors(path: string): SafetensorsFile {
-  const prefix = Buffer.from(readBytes(path, [0], 8));
-  if (prefix.toString() === "version ") {
-    throw new InputError(`${path} is a Git LFS pointer, not the weights. Run "git lfs pull" in its folder.`);
-  }
+  const { size: fileSize, start } = readStart(path);
+  const cutOff = new InputError(`${path} is cut off. Copy or download it again.`);
   const damaged = new InputError(`${path} is not a valid safetensors file. Copy or download it again.`);
-  const headerLength = Number(prefix.readBigUInt64LE());
-  if (headerLength > LARGEST_HEADER) throw damaged;
+  if (fileSize < 8) throw cutOff;
+  const headerLength = Number(start.readBigUInt64LE());
+  if (headerLength > LARGEST.safetensorsHeader) throw damaged;
+  if (8 + headerLength > fileSize) throw cutOff;
   const text = Buffer.from(readBytes(path, [8], headerLength)).toString();
 
   let file: SafetensorsFile;
@@ -48,11 +45,15 @@ export function openSafetensors(path: string): SafetensorsFile {
   } catch {
     throw damaged;
   }
-  const fileSize = statSync(path).size;
-  for (const { type, shape, offset, length } of file.tensors.values()) {
+  let end = 0;
+  const inOrder = [...file.tensors.values()].sort((a, b) => a.offset - b.offset || a.length - b.length);
+  for (const { type, shape, offset, length } of inOrder) {
     if (type && shape.reduce<number>((a, b) => a * b, FLOAT_BYTES[type]) !== length) throw damaged;
-    if (offset + length > fileSize) throw new InputError(`${path} is cut off. Copy or download it again.`);
+    // Tensors that overlap would be read as each other's numbers.
+    if (offset < end || length < 0) throw damaged;
+    end = offset + length;
   }
+  if (end > fileSize) throw cutOff;
   return file;
 }
 

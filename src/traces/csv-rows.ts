@@ -1,5 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { InputError } from "../errors.js";
+import { LARGEST } from "../largest.js";
+import { counted } from "../progress.js";
 import { quote, type Row } from "./row.js";
 
 interface Line {
@@ -53,6 +55,7 @@ function readLines(text: string, delimiter: string, file: string): Line[] {
       delimiter,
       record_delimiter: ["\r\n", "\n", "\r"],
       relax_column_count: true,
+      max_record_size: LARGEST.record,
       on_record: (cells: string[]) => {
         lines.push({ cells, number });
         number += cells.join().split(NEWLINE).length;
@@ -62,6 +65,11 @@ function readLines(text: string, delimiter: string, file: string): Line[] {
   } catch (error) {
     if (!(error instanceof CsvError)) {
       throw error;
+    }
+    if (error.code === "CSV_MAX_RECORD_SIZE") {
+      throw new InputError(
+        `${file}, line ${number}: this row has over ${counted(LARGEST.record, "character")}. Look for a missing quote.`,
+      );
     }
     throw new InputError(
       `${file}, line ${number}: a quote in this row is misplaced or never closed. ` +
@@ -90,7 +98,8 @@ function headerIndex(lines: Line[]): number {
 /** A column without a name, such as pandas' index, has the name "". */
 function columnNames(header: Line, file: string): string[] {
   const names = header.cells.map((cell) => cell.trim());
-  const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
+  const places = new Map(names.map((name, index) => [name, index]));
+  const repeated = names.find((name, index) => name !== "" && places.get(name) !== index);
   if (repeated !== undefined) {
     throw new InputError(
       `${file}, line ${header.number}: two columns are named ${quote(repeated)}. ` +

@@ -1,4 +1,6 @@
 import { InputError } from "../errors.js";
+import { LARGEST } from "../largest.js";
+import { counted } from "../progress.js";
 import { type Content, isChat, isInterleaved, joinParts, type Speaker, turnOf } from "./chat.js";
 import { CHATS, type Fields, type Role, spelling, valueAt, without } from "./fields.js";
 import { imageSources, withoutEmbedded } from "./images.js";
@@ -15,6 +17,8 @@ export interface Entry {
   options: string[];
   /** As written: paths or data URLs. */
   images: string[];
+  /** What those paths are relative to, if not to the file of records. */
+  folder?: string;
   response?: string;
   answer?: string;
   labels: Record<string, unknown>;
@@ -41,6 +45,7 @@ export function readEntry(row: Row, fields: Fields): Entry {
   const images = agreed(row, "images", fields.images, (value, path) => imageSources(value, path, where));
   return {
     where,
+    folder: row.folder,
     id: agreed(row, "id", fields.id, (value, path) => idOf(value, path, where)),
     system:
       system ?? agreed(row, "system", systemPaths, (value, path) => scalar(value, "system", path, where)),
@@ -67,6 +72,13 @@ function agreed<T extends string | string[]>(
     const value = field === undefined || (isBlank && role !== "response") ? undefined : read(field, path);
     return value === undefined ? [] : [{ path, value, text: [value].flat().join("\n").trim() }];
   });
+  const long = role === "images" ? undefined : candidates.find(({ text }) => text.length > LARGEST.text);
+  if (long) {
+    throw new InputError(
+      `${row.where}: "${long.path}" has over ${counted(LARGEST.text, "character")}, more than any model reads. ` +
+        "Shorten it, or remove the record.",
+    );
+  }
   const filled = candidates.filter(({ text }) => text !== "");
   const other = filled.find(({ text }) => text !== filled[0].text);
   if (other) {

@@ -1,10 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { cacheFolder } from "../cache.js";
 import { InputError } from "../errors.js";
+import { LARGEST } from "../largest.js";
 import { isList, isObject, quote } from "./row.js";
 import { structureIn } from "./structure.js";
 
@@ -33,14 +34,15 @@ export function imageSources(field: unknown, path: string, where: string): strin
 }
 
 /** Finds the images of one file of records, reading each once. */
-export function imageFinder(root: string): (source: string) => Promise<Image> {
+export function imageFinder(): (source: string, root: string) => Promise<Image> {
   const found = new Map<string, Image>();
-  return async (source) => {
+  return async (source, root) => {
     if (EMBEDDED.test(source)) {
       return unpack(source);
     }
-    const image = found.get(source) ?? (await locate(source, root));
-    found.set(source, image);
+    const key = `${root}\n${source}`;
+    const image = found.get(key) ?? (await locate(source, root));
+    found.set(key, image);
     return image;
   };
 }
@@ -58,9 +60,21 @@ export function withoutEmbedded(value: unknown): unknown {
 
 async function locate(source: string, root: string): Promise<Image> {
   const portable = source.replaceAll("\\", "/");
-  const path = source.startsWith("file:///") ? fileURLToPath(source) : resolve(root, portable);
+  const path = pathOfUrl(source) ?? resolve(root, portable);
   // A missing image is no fault yet: a text-only model never opens it.
-  return { path, identity: await readFile(path).then(digest, () => portable) };
+  const stats = await stat(path).catch(() => undefined);
+  const isReadable = stats?.isFile() && stats.size <= LARGEST.imageFile;
+  return { path, identity: isReadable ? await readFile(path).then(digest, () => portable) : portable };
+}
+
+function pathOfUrl(source: string): string | undefined {
+  if (!source.startsWith("file:///")) return undefined;
+  try {
+    return fileURLToPath(source);
+  } catch {
+    // Often only a prefix on a plain path, which may hold a %.
+    return source.slice("file://".length);
+  }
 }
 
 async function unpack(source: string): Promise<Image> {

@@ -54,7 +54,7 @@ export function joinProblem(entry: Entry, problem: Entry): Entry {
     system: entry.system ?? problem.system,
     question: problem.question ?? entry.question,
     options: problem.options.length > 0 ? problem.options : entry.options,
-    images: problem.images.length > 0 ? problem.images : entry.images,
+    ...(problem.images.length > 0 && { images: problem.images, folder: problem.folder }),
     answer: problem.answer ?? entry.answer,
     labels: { ...problem.labels, ...entry.labels },
   };

@@ -2,14 +2,18 @@ import { isUtf8 } from "node:buffer";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { codeOf, InputError, messageOf } from "../errors.js";
+import { refusePointer } from "../text.js";
 import { isList, isObject, type Row } from "./row.js";
 
 export async function parquetRows(file: string): Promise<Row[]> {
   let records: Record<string, unknown>[];
   try {
+    const source = await asyncBufferFromFile(file);
+    refusePointer(file, Buffer.from(await source.slice(0, Math.min(source.byteLength, 64))));
     // Without `utf8: false`, an embedded image would be decoded as text and lose bytes.
-    records = await parquetReadObjects({ file: await asyncBufferFromFile(file), compressors, utf8: false });
+    records = await parquetReadObjects({ file: source, compressors, utf8: false });
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(
       codeOf(error) === "ENOENT"
         ? `${file} does not exist.`

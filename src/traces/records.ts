@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { type Entry, readEntry } from "./entry.js";
-import { checkNamed, fieldNames, findFields, hasField, type Named } from "./fields.js";
+import { checkNamed, fieldNames, type Fields, findFields, hasField, type Named } from "./fields.js";
 import { generationSchema } from "./generation.js";
 import { type Image, imageFinder } from "./images.js";
 import { joinProblem, matchProblems, plainQuestion } from "./join.js";
@@ -41,24 +41,28 @@ export async function readTraces(file: string, options: ReadOptions = {}): Promi
   checkQuestions(entries, [...rows, ...problemRows]);
 
   const names = traceNames(entries);
-  const findOwnImage = imageFinder(imageRoot ?? dirname(file));
-  const findProblemImage = imageFinder(imageRoot ?? dirname(problemsFile ?? file));
+  const findImage = imageFinder();
   const traces: Trace[] = [];
   for (const [index, entry] of entries.entries()) {
-    const find = problems.at(index)?.images.length ? findProblemImage : findOwnImage;
-    traces.push(traceOf(entry, names[index], await Promise.all(entry.images.map(find))));
+    const source = problems.at(index)?.images.length ? problemsFile : file;
+    const root = imageRoot ?? entry.folder ?? dirname(source ?? file);
+    const images = await Promise.all(entry.images.map((image) => findImage(image, root)));
+    traces.push(traceOf(entry, names[index], images));
   }
   return traces;
 }
 
-function readEntries(rows: Row[], named: Named): Entry[] {
-  const fields = findFields(rows, named);
-  return rows.map((row) => readEntry(row, fields));
+function readEntries(rows: Row[], named: Named, unread: Partial<Fields> = {}): Entry[] {
+  const fields = { ...findFields(rows, named), ...unread };
+  return rows.map((row) => {
+    const entry = readEntry(row, fields);
+    const isUnnamed = entry.images.length === 0 && named.images === undefined;
+    return row.picture !== undefined && isUnnamed ? { ...entry, images: [row.picture] } : entry;
+  });
 }
 
 function readProblems(rows: Row[], named: Named): Entry[] {
-  const fields = { ...findFields(rows, named), response: [], code: [] };
-  return rows.map((row) => readEntry(row, fields));
+  return readEntries(rows, named, { response: [], code: [] });
 }
 
 function checkPresent(named: Named, rows: Row[], problemRows: Row[], file: string): void {

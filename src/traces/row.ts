@@ -6,6 +6,9 @@ export interface Row {
   where: string;
   /** In CSV, the cells before their types were inferred: `1.50` here is `1.5` in `value`. */
   written?: Record<string, string>;
+  /** For a record with a file to itself: the folder of that file, and the name of any `image.png` in it. */
+  folder?: string;
+  picture?: string;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

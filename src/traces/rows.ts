@@ -1,14 +1,16 @@
+import { statSync } from "node:fs";
 import { extname } from "node:path";
 import { InputError } from "../errors.js";
 import { readText } from "../text.js";
 import { csvRows } from "./csv-rows.js";
+import { folderRows } from "./folder-rows.js";
 import { jsonRows } from "./json-rows.js";
 import { parquetRows } from "./parquet-rows.js";
 import type { Row } from "./row.js";
 
 export type { Row };
 
-/** The records of a JSON Lines, JSON, CSV or Parquet file, in order. There is at least one. */
+/** The records of a JSON Lines, JSON, CSV or Parquet file, or of a folder of single ones, in order. There is at least one. */
 export async function readRows(file: string): Promise<Row[]> {
   const rows = await rowsByFormat(file);
   if (rows.length === 0) {
@@ -18,6 +20,7 @@ export async function readRows(file: string): Promise<Row[]> {
 }
 
 async function rowsByFormat(file: string): Promise<Row[]> {
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return folderRows(file);
   switch (extname(file).toLowerCase()) {
     case ".parquet":
     case ".pq":
@@ -34,6 +37,6 @@ async function rowsByFormat(file: string): Promise<Row[]> {
     case ".zst":
       throw new InputError(`${file} is compressed. Unpack it first.`);
     default:
-      return jsonRows(await readText(file), file);
+      return jsonRows(file);
   }
 }

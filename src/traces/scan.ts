@@ -13,6 +13,9 @@ import { namesCode, namesOutput, type Tag } from "./tags.js";
 
 const NEXT_LINE = /[^\r\n]*\r?\n?([^\r\n]*)/y;
 
+/** A fence that nothing closes costs a reading of all that follows. After so many, the next one takes the rest. */
+const MOST_ENDLESS_FENCES = 20;
+
 /** Reads a response, or a string within it, from left to right into an outline. */
 export function scan(source: Excerpt, patterns: Patterns, outline: Outline): void {
   new Scanner(source, patterns, outline).run();
@@ -24,6 +27,7 @@ class Scanner {
   private prose = 0;
   /** The end of the last block: cues before it lie inside one. */
   private claimed = 0;
+  private endlessFences = 0;
 
   constructor(
     private readonly source: Excerpt,
@@ -113,7 +117,9 @@ class Scanner {
     }
     const isCode =
       !this.readJsonFence(fence) && (fence.language === "python" || fence.language === "untagged");
-    this.claim(isCode ? readFencedCode(this.source, fence, this.outline) : fence.end);
+    const end = isCode ? readFencedCode(this.source, fence, this.outline) : fence.end;
+    this.endlessFences += Number(!fence.isClosed && fence.end === this.source.text.length);
+    this.claim(this.endlessFences > MOST_ENDLESS_FENCES ? fence.end : end);
   }
 
   /** JSON in a fence is read if it holds steps or code; otherwise it is only data. */

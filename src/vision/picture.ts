@@ -1,7 +1,10 @@
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Sharp } from "sharp";
 import { InputError, messageOf } from "../errors.js";
+import { LARGEST } from "../largest.js";
+import { byteSize, counted } from "../progress.js";
+import { refusePointer } from "../text.js";
 
 export interface Size {
   height: number;
@@ -50,19 +53,31 @@ export function thumbnailOf(path: string): Promise<Buffer> {
 }
 
 async function withImage<Result>(path: string, use: (image: Sharp) => Promise<Result>): Promise<Result> {
-  const bytes = await readFile(path).catch(() => {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile())
     throw new UnreadableImage(
       `the image ${basename(path)} is missing; --image-root names the images' folder`,
     );
-  });
+  const tooLarge = (limit: string): UnreadableImage =>
+    new UnreadableImage(`the image ${basename(path)} is over ${limit}; save a smaller copy`);
+  if (stats.size > LARGEST.imageFile) throw tooLarge(byteSize(LARGEST.imageFile));
   const { default: sharp } = await import("sharp");
   try {
+    const bytes = await readFile(path);
+    refusePointer(`the image ${basename(path)}`, bytes);
     // Pillow, through which these models saw their training images, applies no colour profile.
-    const image = sharp(bytes, { autoOrient: true, ignoreIcc: true, failOn: "truncated" });
-    const { format } = await image.metadata();
+    const image = sharp(bytes, {
+      autoOrient: true,
+      ignoreIcc: true,
+      failOn: "truncated",
+      limitInputPixels: false,
+    });
+    const { format, width, height } = await image.metadata();
     if (!FORMATS.includes(format)) throw new Error(`it is ${format}`);
+    if (width * height > LARGEST.pixels) throw tooLarge(counted(LARGEST.pixels, "pixel"));
     return await use(image);
   } catch (error) {
+    if (error instanceof InputError) throw new UnreadableImage(error.message.replace(/\.$/, ""));
     throw new UnreadableImage(
       `the image ${basename(path)} cannot be read (${messageOf(error).trim()}); save it as PNG or JPEG`,
     );

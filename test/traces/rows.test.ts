@@ -107,7 +107,10 @@ it.each([
   ["a.csv", "a,b\n1,2\n1", /line 3: this row has 1 cells/],
   ["a.csv", 'a,b\n1,"open\n3,4', /line 2: a quote/],
   ["a.csv", "a,a\n1,2", /two columns are named "a"/],
-  ["a.parquet", "version https://git-lfs", /cannot be read as Parquet/],
+  ["a.parquet", "PAR1, cut off", /cannot be read as Parquet/],
+  ["a.parquet", "version https://git-lfs.github.com/spec/v1", /is a Git LFS pointer/],
+  ["a.jsonl", "version https://git-lfs.github.com/spec/v1", /is a Git LFS pointer/],
+  ["a.csv", "version https://git-lfs.github.com/spec/v1", /is a Git LFS pointer/],
   ["a.xlsx", "PK", /Save the sheet as CSV/],
 ])("refuses %s holding %j", async (name, text, message) => {
   const reading = readRows(save(name, text));

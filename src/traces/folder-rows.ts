@@ -1,0 +1,36 @@
+import { readdir } from "node:fs/promises";
+import { basename, dirname, join, sep } from "node:path";
+import { InputError } from "../errors.js";
+import { jsonRows } from "./json-rows.js";
+import type { Row } from "./row.js";
+
+const PICTURE = /^image\.(?:png|jpe?g|webp|gif|tiff?|avif)$/i;
+
+/** A folder of `.json` files of one record each, at any depth, as Visual Sketchpad's tasks are published. */
+export async function folderRows(folder: string): Promise<Row[]> {
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const names = (await readdir(folder, { recursive: true }))
+    // Such as .ipynb_checkpoints, and the ._ twins in an archive from a Mac.
+    .filter((name) => !name.split(sep).some((part) => part.startsWith(".")))
+    .sort(compare);
+  const files = names.filter((name) => /\.json$/i.test(name));
+  const advice = "Name one file of records, or a folder of .json files that hold one record each.";
+  if (files.length === 0) throw new InputError(`${folder} is a folder without .json files. ${advice}`);
+
+  const pictures = new Map(
+    names.filter((name) => PICTURE.test(basename(name))).map((name) => [dirname(name), name]),
+  );
+  // A picture that lies beside several records is not known to be any one's.
+  const places = files.map((name) => dirname(name)).sort();
+  for (const [index, place] of places.entries()) if (place === places[index + 1]) pictures.delete(place);
+  const rows: Row[] = [];
+  for (const name of files) {
+    const file = join(folder, name);
+    const own = await jsonRows(file);
+    // Several files of many records are likely to be splits, which must not be mixed unasked.
+    if (own.length !== 1) throw new InputError(`${file} holds ${own.length} records. ${advice}`);
+    const picture = pictures.get(dirname(name));
+    rows.push({ ...own[0], folder: dirname(file), picture: picture && basename(picture) });
+  }
+  return rows;
+}

@@ -1,0 +1,86 @@
+import { dirname, join } from "node:path";
+import { stringify } from "csv-stringify/sync";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { assignment } from "../../src/cli/arguments.js";
+import { readTraces } from "../../src/traces/records.js";
+import { save } from "./scratch.js";
+
+const RECORDS = [
+  { id: "7", question: "Halve 12; then, say why.", response: 'Step 1: "6".\nSo 6.', answer: "6", topic: "a" },
+  { id: "8", question: "Größe?", response: "Step 1: 2.5", answer: "2.5", topic: "b" },
+];
+
+it("reads the same traces however their file was saved", async () => {
+  const clean = await readTraces(save("clean.jsonl", RECORDS));
+  const saving = fc.record({
+    format: fc.constantFrom("lines", "array", ",", ";", "\t", "|"),
+    mark: fc.constantFrom("", "\uFEFF"),
+    newline: fc.constantFrom("\n", "\r\n"),
+    blanks: fc.nat(2),
+    header: fc.constantFrom<(name: string) => string>(
+      (name) => name,
+      (name) => name.toUpperCase(),
+      (name) => name[0].toUpperCase() + name.slice(1),
+    ),
+    hasNumbers: fc.boolean(),
+  });
+  const property = fc.asyncProperty(saving, async ({ format, mark, newline, blanks, header, hasNumbers }) => {
+    const records = RECORDS.map(({ topic, ...fields }) => ({
+      ...Object.fromEntries(
+        Object.entries(fields).map(([name, cell]) => [header(name), (hasNumbers && Number(cell)) || cell]),
+      ),
+      topic,
+    }));
+    const gap = newline.repeat(1 + blanks);
+    const json = records.map((record) => JSON.stringify(record));
+    const text =
+      { lines: json.join(gap), array: `[${json.join(`,${gap}`)}]` }[format] ??
+      stringify(records, { header: true, delimiter: format, record_delimiter: gap, quoted_match: "\n" });
+    const file = save(format.length === 1 ? "a.csv" : "a.json", mark + newline.repeat(blanks) + text + gap);
+    expect(await readTraces(file)).toEqual(clean);
+  });
+  await fc.assert(property, { seed: 5 });
+});
+
+it("takes --field options= on the command line, as messages advise", () => {
+  expect(assignment("options=")).toEqual({ options: "" });
+});
+
+describe("a folder of single records", () => {
+  const task = (name: string, record: object) => dirname(save(name, JSON.stringify(record, null, 2)));
+
+  it("is read in the order of its numbers, each record with the images beside it", async () => {
+    const ten = task("tasks/10/ex.json", { id: 10, problem_text: "Find x." });
+    const nine = task("tasks/9/ex.json", { id: 9, problem_text: "Find x." });
+    const named = task("tasks/11/ex.json", { id: 11, problem_text: "Find y.", image: "own.png" });
+    for (const id of [9, 10, 11]) save(`tasks/${id}/image.png`, `picture ${id}`);
+    save("tasks/9/.ipynb_checkpoints/ex-checkpoint.json", "{}");
+    const traces = await readTraces(dirname(ten));
+    expect(traces).toMatchObject([
+      { trace: "9", images: [join(nine, "image.png")] },
+      { trace: "10", images: [join(ten, "image.png")] },
+      { trace: "11", images: [join(named, "own.png")] },
+    ]);
+    expect(traces[0].group).not.toBe(traces[1].group);
+
+    const responses = save("responses.jsonl", [{ id: 10, response: "4" }]);
+    expect(await readTraces(responses, { problems: dirname(ten) })).toMatchObject([
+      { images: traces[1].images },
+    ]);
+    expect((await readTraces(dirname(ten), { fields: { images: "" } }))[0].images).toEqual([]);
+  });
+
+  it("gives no record a picture that lies beside several", async () => {
+    const [folder] = ["a", "b"].map((name) => task(`flat/${name}.json`, { question: name }));
+    save("flat/image.png", "whose?");
+    expect(await readTraces(folder)).toMatchObject([{ images: [] }, { images: [] }]);
+  });
+
+  it.each([
+    ["splits/train.json", /train.json holds 2 records/],
+    ["lines/train.jsonl", /is a folder without .json files/],
+  ])("is not what holds %s", async (name, message) => {
+    await expect(readTraces(dirname(save(name, RECORDS)))).rejects.toThrow(message);
+  });
+});
