@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../errors.js";
 import { untilFault } from "../faults.js";
 import { alone } from "../formats/alone.js";
@@ -52,12 +52,7 @@ export async function buildDataset(
   return alone(settings.out, "dataset build", async () => {
     const problems = await readProblems(settings);
     const [judging] = await readJudges([settings.judge]);
-    const { sets } = DEFINITIONS[settings.recipe];
-    await checkOutputs(
-      settings.out,
-      [SUMMARY_FILE, OUTCOMES_FILE, ...sets.map(setFile)],
-      commandOf(settings),
-    );
+    await checkOut(settings);
     await claimFiles(settings.out, [LEDGER_FILE, CACHE_FILE]);
     const judge = new Judge(judging, await openCache(join(settings.out, CACHE_FILE)));
     let model: LanguageModel | undefined;
@@ -80,6 +75,17 @@ interface Run {
 
 /** By recipe, so that one's sets are never left beside the other's summary. */
 const commandOf = ({ recipe }: BuildSettings): string => `dataset build --recipe ${recipe}`;
+
+async function checkOut(settings: BuildSettings): Promise<void> {
+  const { data, out, recipe } = settings;
+  const names = [SUMMARY_FILE, OUTCOMES_FILE, ...DEFINITIONS[recipe].sets.map(setFile)];
+  const own = data.find((file) => names.some((name) => resolve(file) === resolve(out, name)));
+  if (own !== undefined)
+    throw new InputError(
+      `This build would replace its own input, ${own}, and the other sets there. Choose another --out.`,
+    );
+  await checkOutputs(out, names, commandOf(settings));
+}
 
 /** Each round is a sample, with a seed of its own. */
 function generatorSettings(settings: BuildSettings): GenerateSettings {

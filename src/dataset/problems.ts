@@ -17,7 +17,7 @@ export interface Problem {
   skipped?: string;
 }
 
-export const NO_TOPIC = "(none)";
+const NO_TOPIC = "(none)";
 
 export const hasDiagram = ({ trace }: Problem): boolean => trace.images.length > 0;
 

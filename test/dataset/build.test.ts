@@ -305,6 +305,7 @@ test("a changed option takes nothing from the old solutions, which are not lost 
   await expect(build({ recipe: "self-dual", balance: undefined, testShare: undefined })).rejects.toThrow(
     /written by dataset build --recipe geomathcode/,
   );
+  await expect(build({ data: join(options.out, "train.jsonl") })).rejects.toThrow(/its own input/);
   writeFileSync(join(options.out, "train.jsonl"), "edited");
   await expect(build()).rejects.toThrow(/train.jsonl has been changed/);
 });
