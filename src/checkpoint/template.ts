@@ -15,6 +15,8 @@ export type Message = string | (string | { image: string })[];
 export interface PromptTemplate {
   /** Where the chat template came from; null where there is none. */
   origin: string | null;
+  /** Its Jinja source. */
+  text?: string;
   /** The end-of-sequence token of the template's owner. */
   endToken?: string;
   /** Whether the tokenizer should add its special tokens. A language model's chat template holds them already. */
@@ -137,7 +139,7 @@ function compile(
   const { bos_token: start, eos_token: endToken } = specialTokens;
   // As transformers' processors decide it.
   const addSpecialTokens = multimodal && (start === undefined || !sample.startsWith(start));
-  return { origin, endToken, addSpecialTokens, render };
+  return { origin, text, endToken, addSpecialTokens, render };
 }
 
 function asText(message: Message): string {
