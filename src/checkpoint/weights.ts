@@ -153,7 +153,7 @@ function stampOf(file: string): string {
   return [stats?.size, stats?.mtimeMs].join();
 }
 
-async function weightFiles(source: Source): Promise<string[]> {
+export async function weightFiles(source: Source): Promise<string[]> {
   if (source.files.includes("model.safetensors")) return ["model.safetensors"];
   const index = await optionalFile(source, "model.safetensors.index.json");
   if (index !== undefined) {
