@@ -30,6 +30,18 @@ const mayImport = {
   judge: ["formats", "sandbox", "solve", "traces"],
   evaluate: ["formats", "judge", "numerics", "report", "sandbox", "traces"],
   dataset: ["evaluate", "formats", "judge", "numerics", "sandbox", "solve", "traces", "vision"],
+  train: [
+    "architectures",
+    "checkpoint",
+    "dataset",
+    "formats",
+    "judge",
+    "runner",
+    "sandbox",
+    "solve",
+    "traces",
+    "vision",
+  ],
   analysis: ["formats", "graph", "numerics", "store"],
   report: ["analysis", "formats", "numerics", "store"],
   browser: ["analysis", "formats", "report"],
@@ -50,8 +62,9 @@ const mayImport = {
     "solve",
     "store",
     "traces",
+    "train",
   ],
-  cli: ["dataset", "evaluate", "extract", "machine", "sandbox", "solve", "store", "study"],
+  cli: ["dataset", "evaluate", "extract", "machine", "sandbox", "solve", "store", "study", "train"],
 };
 
 const directions = Object.entries(mayImport).map(([folder, allowed]) => {

@@ -51,3 +51,5 @@ export { demo, run, type RunOptions, type StudyResult } from "./study/run.js";
 export { samples, type SamplesOptions } from "./study/samples.js";
 export { type Submission, submit } from "./study/submit.js";
 export { view, type Viewing, type ViewOptions } from "./study/view.js";
+export type { TrainOptions } from "./train/options.js";
+export { train, type Training } from "./train/train.js";

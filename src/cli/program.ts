@@ -11,6 +11,7 @@ import { defineExtract } from "./extract.js";
 import { defineGenerate } from "./generate.js";
 import { defineReward } from "./reward.js";
 import { defineRun } from "./run.js";
+import { defineTrain } from "./train.js";
 
 /** Defaults live in the library. Each command loads only its own part of it, which keeps start-up short. */
 export function createProgram(progress: Progress): Command {
@@ -101,6 +102,15 @@ export function createProgram(progress: Progress): Command {
   );
   defineExportDataset(
     command("export", "Write records as LLaMA-Factory, TRL or verl reads them.", exporting, dataset),
+    progress,
+  );
+
+  defineTrain(
+    command(
+      "train",
+      "Fine-tune a checkpoint with LLaMA-Factory or TRL, or write a run for verl.",
+      "train --recipe geomathcode-lora --model smollm2-135m --data examples/samples.jsonl --batch-size 4 --steps 2 --out outputs/lora",
+    ),
     progress,
   );
 

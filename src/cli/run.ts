@@ -10,7 +10,7 @@ export function defineRun(command: Command, progress: Progress): void {
     .option("--out <folder>", "where to write, in place of the study's own")
     .option(...DEVICE)
     .addOption(new Option("--slurm", "submit what is missing as Slurm jobs").conflicts(["only", "shard"]))
-    .option("--only <stages>", "run just these of generate, execute and extract", list)
+    .option("--only <stages>", "run just these of train, generate, execute and extract", list)
     .option(...SHARD)
     .action(async (study: string, { slurm, only, shard, ...options }: Options) => {
       if (slurm) {
@@ -23,7 +23,7 @@ export function defineRun(command: Command, progress: Progress): void {
       } else if (only !== undefined || shard !== undefined) {
         const { runPart } = await import("../study/part.js");
         await runPart(
-          { ...options, study, only: only ?? ["generate", "execute", "extract"], shard },
+          { ...options, study, only: only ?? ["train", "generate", "execute", "extract"], shard },
           progress,
         );
       } else {

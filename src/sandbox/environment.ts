@@ -23,46 +23,53 @@ export interface Environment {
 /** Finds Python, and installs the pinned packages for it if this is their first use. */
 export async function openEnvironment(progress: Progress): Promise<Environment> {
   const python = await findPython();
-  const cache = join(cacheFolder(), "python");
-  const packages = join(cache, `${python.tag}-${(await digestOfFile(REQUIREMENTS)).slice(0, 12)}`);
-  if (!existsSync(packages)) {
-    progress.note(`Installing NumPy, SciPy, SymPy and matplotlib, once, in ${packages}.`);
-    await install(python, cache, packages);
-  }
+  const packages = await installOnce(python, REQUIREMENTS, async (workshop, destination) => {
+    progress.note(`Installing NumPy, SciPy, SymPy and matplotlib, once, in ${destination}.`);
+    const target = join(workshop, "packages");
+    await runPython(
+      join(await makeVenv(python, workshop), "bin/python"),
+      [...PIP_INSTALL, `--target=${target}`, `--requirement=${REQUIREMENTS}`],
+      `pip could not install ${REQUIREMENTS}. Check the network, or name another Python in STEPSCOPE_PYTHON.`,
+    );
+    return target;
+  });
   return { python, packages };
 }
 
-/** Builds elsewhere and renames: a kill leaves nothing in use, and of two runs the first to finish wins. */
-async function install(python: Python, cache: string, packages: string): Promise<void> {
+/** Only wheels, so that no package's build script runs outside the sandbox. */
+export const PIP_INSTALL = ["pip", "install", "--quiet", "--no-user", "--no-deps", "--only-binary=:all:"];
+
+/**
+ * The cache's folder for a file of pins. If it is not there, `build` makes it in a workshop and returns its path, and it
+ * is renamed: a kill leaves nothing in use, and of two runs the first to finish wins.
+ */
+export async function installOnce(
+  python: Python,
+  requirements: string,
+  build: (workshop: string, destination: string) => Promise<string>,
+): Promise<string> {
+  const cache = join(cacheFolder(), "python");
+  const destination = join(cache, `${python.tag}-${(await digestOfFile(requirements)).slice(0, 12)}`);
+  if (existsSync(destination)) return destination;
   const workshop = await makeWorkshop(cache);
-  const [venv, target] = [join(workshop, "venv"), join(workshop, "packages")];
   try {
-    await runPython(
-      python.executable,
-      ["venv", venv],
-      `${python.executable} cannot make a virtual environment. On Debian and Ubuntu, install python3-venv.`,
-    );
-    // Only wheels, so that no package's build script runs outside the sandbox.
-    await runPython(
-      join(venv, "bin/python"),
-      [
-        "pip",
-        "install",
-        "--quiet",
-        "--no-user",
-        "--no-deps",
-        "--only-binary=:all:",
-        `--target=${target}`,
-        `--requirement=${REQUIREMENTS}`,
-      ],
-      `pip could not install ${REQUIREMENTS}. Check the network, or name another Python in STEPSCOPE_PYTHON.`,
-    );
-    await rename(target, packages).catch((error: unknown) => {
-      if (!existsSync(packages)) throw error;
+    await rename(await build(workshop, destination), destination).catch((error: unknown) => {
+      if (!existsSync(destination)) throw error;
     });
   } finally {
     await rm(workshop, { recursive: true, force: true });
   }
+  return destination;
+}
+
+export async function makeVenv({ executable }: Python, workshop: string): Promise<string> {
+  const venv = join(workshop, "venv");
+  await runPython(
+    executable,
+    ["venv", venv],
+    `${executable} cannot make a virtual environment. On Debian and Ubuntu, install python3-venv.`,
+  );
+  return venv;
 }
 
 /** Also removes those that killed runs left. */
@@ -83,7 +90,7 @@ async function makeWorkshop(cache: string): Promise<string> {
   }
 }
 
-async function runPython(executable: string, module: string[], advice: string): Promise<void> {
+export async function runPython(executable: string, module: string[], advice: string): Promise<void> {
   try {
     await promisify(execFile)(executable, ["-I", "-m", ...module]);
   } catch (error) {

@@ -16,6 +16,7 @@ import { packagePath } from "../package.js";
 import { type Progress, silent } from "../progress.js";
 import { REPORT_FILE } from "../report/report.js";
 import { generate, type Generation } from "../solve/generate.js";
+import { train, type Training } from "../train/train.js";
 import { announce, carryOut } from "./analyze.js";
 import { type Scoring, scoreStudy } from "./scoring.js";
 import { readStudy } from "./stages.js";
@@ -29,6 +30,7 @@ export interface RunOptions {
 }
 
 export interface StudyResult extends Omit<Scoring, "labelFiles"> {
+  trainings: Training[];
   generations: Generation[];
   extractions: Extraction[];
   /** False where the analysis was already up to date. */
@@ -44,11 +46,15 @@ const receiptSchema = z.object({ inputs: z.string(), files: z.record(z.string(),
 
 /** Runs every stage of a study, skipping what is already done. */
 export async function run(options: RunOptions, progress: Progress = silent): Promise<StudyResult> {
+  const untrained = await readStudy(options.study, options);
+  // A mistake in a probe file should not wait for hours of work.
+  for (const file of untrained.analysis.probes) await readProbe(file);
+
+  const trainings: Training[] = [];
+  for (const training of untrained.trainings) trainings.push(await train(training, progress));
+  // Again, now that it is known which checkpoints the training saved.
   const study = await readStudy(options.study, options);
   const settings = study.analysis;
-  // A mistake in a probe file should not wait for hours of work.
-  for (const file of settings.probes) await readProbe(file);
-
   const generations: Generation[] = [];
   for (const generation of study.generations) generations.push(await generate(generation, progress));
   const { labelFiles, ...scoring } = await scoreStudy(study, progress);
@@ -57,7 +63,7 @@ export async function run(options: RunOptions, progress: Progress = silent): Pro
     const labels = [labelFiles.get(extraction.data) ?? [], extraction.labels].flat();
     extractions.push(await extract({ ...extraction, labels }, progress));
   }
-  const stages = { generations, ...scoring, extractions };
+  const stages = { trainings, generations, ...scoring, extractions };
 
   const { out } = settings;
   const report = join(out, REPORT_FILE);

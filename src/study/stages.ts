@@ -10,10 +10,13 @@ import { isJudgeFile } from "../judge/options.js";
 import { type ExecuteOptions, executeOptionsSchema } from "../sandbox/options.js";
 import { generateOptionsSchema, type GenerateSettings } from "../solve/options.js";
 import type { ReadOptions } from "../traces/records.js";
-import { readStudyFile, type StudyFile } from "./study-file.js";
+import type { TrainSettings } from "../train/options.js";
+import { readStudyFile, type StudyFile, writesTraces } from "./study-file.js";
+import { withTraining } from "./training.js";
 
 /** Each stage's settings, checked and with their paths resolved, in the order in which they run. */
 export interface Study {
+  trainings: TrainSettings[];
   generations: GenerateSettings[];
   executions: ExecuteOptions[];
   evaluation: EvaluateSettings | undefined;
@@ -28,7 +31,7 @@ type Records = ReadOptions & { data: string };
 export async function readStudy(file: string, overrides: { out?: string; device?: string }): Promise<Study> {
   const beside = (path: string): string => resolve(dirname(file), path);
   const study = await readStudyFile(file, beside);
-  const { title, data, fields, problems, imageRoot, seed, checkpoints } = study;
+  const { title, data, fields, problems, imageRoot, seed } = study;
   /** A model, adapter or template is a path if it looks like one or lies beside the study, and otherwise a name. */
   const located = (value: string): string =>
     value.startsWith(".") || existsSync(beside(value)) ? beside(value) : value;
@@ -37,9 +40,11 @@ export async function readStudy(file: string, overrides: { out?: string; device?
     optional(checkpoint.store, beside) ?? join(out, "stores", checkpoint.name);
   const generated = (author: string): Records => recordsOf({ data: join(out, "traces", `${author}.jsonl`) });
   const device = overrides.device === undefined ? {} : { device: overrides.device };
+  const { trainings, checkpoints } = await withTraining(study, { file, out, beside, located, ...device });
 
   const generations: GenerateSettings[] = [];
   const extractions: (ExtractSettings & { name: string })[] = [];
+  const readers: (Records & { name: string })[] = [];
   for (const { store, tracesOf, generate, ...own } of checkpoints) {
     const where = `${file}, checkpoint ${own.name}`;
     if (store !== undefined) {
@@ -74,7 +79,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
       imageRoot: optional(given.imageRoot, beside),
       labels: given.labels.map(beside),
     };
-    const writes = tracesOf === undefined && (generate ?? study.generate ?? false) !== false;
+    const writes = writesTraces({ tracesOf, generate }, study);
     if (writes) {
       const chosen = { ...(study.generate || {}), ...(generate || {}) };
       const { model: reader, adapter, template, processor } = settings;
@@ -99,7 +104,9 @@ export async function readStudy(file: string, overrides: { out?: string; device?
         reuse: generation.reuse.map(beside),
       });
     }
-    const author = writes ? own.name : tracesOf;
+    if (writes || tracesOf === undefined)
+      readers.push({ ...(writes ? generated(own.name) : recordsOf(settings)), name: own.name });
+    const author = tracesOf ?? (writes ? own.name : undefined);
     extractions.push({ ...settings, ...(author !== undefined && generated(author)) });
   }
   for (const { name: reader, tracesOf } of checkpoints) {
@@ -120,9 +127,6 @@ export async function readStudy(file: string, overrides: { out?: string; device?
     `${file}, analyze`,
   );
   // A file that several checkpoints read is run and graded once, under its author's name or its first reader's.
-  const readers = extractions.filter(
-    (extraction) => !checkpoints.some((own) => own.name === extraction.name && own.tracesOf),
-  );
   const files = readers.filter(
     (reader, index) => readers.findIndex((other) => other.data === reader.data) === index,
   );
@@ -131,6 +135,7 @@ export async function readStudy(file: string, overrides: { out?: string; device?
     extraction.executed ??= scoring.executions.find((execution) => execution.data === extraction.data)?.out;
   }
   return {
+    trainings,
     generations,
     ...scoring,
     evaluation: scoring.evaluation && {

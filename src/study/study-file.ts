@@ -23,12 +23,22 @@ const studySchema = readOptionsSchema.extend({
   out: z.string().optional(),
   data: z.string().optional(),
   seed: z.int().optional(),
+  /** Options for every checkpoint that has a `train` of its own. */
+  train: section,
   generate: stage,
   execute: stage,
   evaluate: stage,
   extract: section,
   checkpoints: z
-    .array(z.looseObject({ name, store: z.string().optional(), tracesOf: name.optional(), generate: stage }))
+    .array(
+      z.looseObject({
+        name,
+        store: z.string().optional(),
+        tracesOf: name.optional(),
+        train: stage,
+        generate: stage,
+      }),
+    )
     .min(1),
   analyze: section,
   /** For `run --slurm`. */
@@ -45,6 +55,16 @@ const studySchema = readOptionsSchema.extend({
 
 export type StudyFile = z.output<typeof studySchema>;
 
+export type Entry = StudyFile["checkpoints"][number];
+
+/** One that reads another's traces writes its own only if it asks to, for their scores. */
+export function writesTraces(
+  { tracesOf, generate }: Pick<Entry, "tracesOf" | "generate">,
+  study: StudyFile,
+): boolean {
+  return (generate ?? (tracesOf === undefined ? study.generate : false) ?? false) !== false;
+}
+
 export async function readStudyFile(file: string, beside: (path: string) => string): Promise<StudyFile> {
   const written = await readYaml(file, studySchema);
   const study = { ...written, checkpoints: await expandTrainingRuns(written.checkpoints, beside) };
@@ -53,7 +73,7 @@ export async function readStudyFile(file: string, beside: (path: string) => stri
 }
 
 function checkStudy(
-  { generate, execute, evaluate, extract, analyze, checkpoints }: StudyFile,
+  { train, generate, execute, evaluate, extract, analyze, checkpoints }: StudyFile,
   file: string,
 ): void {
   const refuse = (keys: string[], parts: unknown[], advice: string): void => {
@@ -63,9 +83,19 @@ function checkStudy(
     if (key !== undefined) throw new InputError(`${file}: ${key} ${advice}.`);
   };
   const stages = [generate, execute, evaluate, ...checkpoints.map((checkpoint) => checkpoint.generate)];
+  const trainings = [train, ...checkpoints.map((checkpoint) => checkpoint.train)];
+  if (train && !checkpoints.some((checkpoint) => checkpoint.train))
+    throw new InputError(
+      `${file}: train has options, but no checkpoint is trained. Give one of them train: true.`,
+    );
+  refuse(
+    ["model", "adapter", "template", "processor"],
+    trainings,
+    "belongs to the checkpoint, not to its train",
+  );
   refuse(
     ["out", "stores", "names", ...(execute ? ["executed"] : [])],
-    [...stages, extract, analyze, ...checkpoints],
+    [...stages, ...trainings, extract, analyze, ...checkpoints],
     "is set by the study itself, under the `out` at the top of the file",
   );
   refuse(
@@ -81,5 +111,9 @@ function checkStudy(
   );
   const names = checkpoints.map((checkpoint) => checkpoint.name.toLowerCase());
   const repeated = checkpoints.find((_, index) => names.indexOf(names[index]) < index);
+  const trained = checkpoints.filter((checkpoint) => checkpoint.train).map(({ name }) => name.toLowerCase());
+  const taken = names.find((each) => /-\d+$/.test(each) && trained.includes(each.replace(/-\d+$/, "")));
+  if (taken !== undefined)
+    throw new InputError(`${file}: the name ${taken} is kept for a step of training. Choose another.`);
   if (repeated) throw new InputError(`${file}: two checkpoints are named ${repeated.name}.`);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { readProbe } from "../analysis/probe-definitions.js";
 import { architectureOf } from "../architectures/families.js";
 import { type CheckpointOptions, openCheckpoint } from "../checkpoint/checkpoint.js";
@@ -16,8 +16,11 @@ import { RESULTS_FILE } from "../sandbox/results.js";
 import { isDealtTo, type Share } from "../share.js";
 import { missingAnswers } from "../solve/generate.js";
 import { missingShards } from "../store/layout.js";
+import { openTrainerEnvironment } from "../train/environment.js";
+import { RECIPES } from "../train/recipes.js";
 import type { RunOptions } from "./run.js";
 import { readStudy, type Study } from "./stages.js";
+import { areTrained } from "./training.js";
 
 export interface Submission {
   /** In the order in which they run. */
@@ -52,8 +55,18 @@ export async function submit(options: RunOptions, progress: Progress = silent): 
             options: [...common, ...shardOptions],
           },
         ];
-  const lacking = await findLacking(study, progress);
-  const jobs = [
+  const trains = !(await areTrained(study.trainings));
+  const lacking = await (trains ? allLacking : findLacking)(study, progress);
+  const jobs: SlurmJob[] = [
+    ...(trains
+      ? [
+          {
+            title: "train",
+            command: [...run, ...device, "--only", "train"],
+            options: [...common, ...shardOptions],
+          },
+        ]
+      : []),
     ...array("generate", lacking.generate),
     ...(lacking.execute
       ? [{ title: "execute", command: [...run, ...device, "--only", "generate,execute"], options: common }]
@@ -71,12 +84,40 @@ export async function submit(options: RunOptions, progress: Progress = silent): 
   };
 }
 
+interface Lacking {
+  generate: Share[];
+  execute: boolean;
+  extract: Share[];
+}
+
+const allShares = ({ shards }: Study["slurm"]): Share[] =>
+  Array.from({ length: shards }, (_, index) => ({ index: index + 1, count: shards }));
+
+/** What checkpoints that are still to be trained will lack cannot be looked up. It downloads as `findLacking` does. */
+async function allLacking(
+  { trainings, generations, executions, extractions, slurm }: Study,
+  progress: Progress,
+): Promise<Lacking> {
+  const local = generations.filter(({ endpoint }) => endpoint === undefined);
+  for (const options of [...trainings, ...local, ...extractions])
+    if (!trainings.some(({ out }) => options.model.startsWith(out + sep))) await download(options, progress);
+  const deepspeed = trainings.some(({ recipe }) => RECIPES[recipe].method === "full");
+  await openTrainerEnvironment(progress, { deepspeed });
+  if (executions.length > 0) await openEnvironment(progress);
+  const all = allShares(slurm);
+  return {
+    generate: generations.length > 0 ? all : [],
+    execute: generations.length + executions.length > 0,
+    extract: all,
+  };
+}
+
 /** Also downloads what the jobs will need, since many clusters' nodes have no network, and so finds faults at once. */
 async function findLacking(
   { generations, executions, extractions, slurm }: Study,
   progress: Progress,
-): Promise<{ generate: Share[]; execute: boolean; extract: Share[] }> {
-  const all = Array.from({ length: slurm.shards }, (_, index) => ({ index: index + 1, count: slurm.shards }));
+): Promise<Lacking> {
+  const all = allShares(slurm);
   const unanswered: number[] = [];
   const unwritten: Study["generations"] = [];
   for (const generation of generations) {

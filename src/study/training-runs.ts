@@ -1,10 +1,6 @@
-import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { InputError } from "../errors.js";
-import type { StudyFile } from "./study-file.js";
-
-type Entry = StudyFile["checkpoints"][number];
+import { savedCheckpoints } from "../train/run-folder.js";
+import type { Entry } from "./study-file.js";
 
 const EVERY_STEP = /(?<=^|[/\\])checkpoint-\*[/\\]?$/;
 
@@ -26,14 +22,11 @@ export async function expandTrainingRuns(
       continue;
     }
     const run = beside(String(entry[key]).replace(EVERY_STEP, ""));
-    const steps = (existsSync(run) ? await readdir(run) : []).flatMap(
-      (name) => /^checkpoint-(\d+)$/.exec(name)?.[1] ?? [],
-    );
-    if (steps.length === 0)
+    const saved = await savedCheckpoints(run);
+    if (saved.length === 0)
       throw new InputError(`The checkpoint ${entry.name} names ${run}, which has no checkpoint-N folders.`);
-    for (const step of steps.sort((a, b) => Number(a) - Number(b))) {
-      expanded.push({ ...entry, name: `${entry.name}-${step}`, [key]: join(run, `checkpoint-${step}`) });
-    }
+    for (const { step, path } of saved)
+      expanded.push({ ...entry, name: `${entry.name}-${step}`, [key]: path });
   }
   return expanded;
 }
