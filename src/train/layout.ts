@@ -17,7 +17,13 @@ export interface Layout {
   precision: "bf16" | "fp32";
 }
 
-export async function findDevices(environment: TrainerEnvironment, log: string): Promise<Devices> {
+export async function findDevices(
+  { device, precision }: TrainSettings,
+  environment: TrainerEnvironment,
+  log: string,
+): Promise<Devices> {
+  // Nothing is left to choose, and loading torch takes seconds.
+  if (device === "cpu" && precision !== undefined) return { gpus: 0, gpu_bf16: false, cpu_bf16: false };
   let told: unknown;
   await launch(environment, { script: ["devices.py"], log, onEvent: (event) => (told = event) });
   return devicesSchema.parse(told);

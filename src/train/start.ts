@@ -57,10 +57,14 @@ export async function writeStart(
 
   const configFile = await source.fetch("config.json");
   if (adapter) {
-    await options.merge(resolve(dirname(configFile)), resolve(dirname(await adapter.source.fetch(ADAPTER_CONFIG))));
+    await options.merge(
+      resolve(dirname(configFile)),
+      resolve(dirname(await adapter.source.fetch(ADAPTER_CONFIG))),
+    );
   } else {
     await copy("model.safetensors.index.json", [source]);
-    for (const file of await weightFiles(source)) await symlink(await realpath(await source.fetch(file)), join(folder, file));
+    for (const file of await weightFiles(source))
+      await symlink(await realpath(await source.fetch(file)), join(folder, file));
     await change(
       "config.json",
       configFile,

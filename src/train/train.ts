@@ -67,7 +67,7 @@ async function carryOut(plan: Plan, progress: Progress): Promise<number> {
   const { folder, settings, tuning, steps, saveEvery } = plan;
   const log = join(folder, FILES.log);
   await claimFolder(plan, [configName(plan)]);
-  const devices = await findDevices(await openTrainerEnvironment(progress), log);
+  const devices = await findDevices(settings, await openTrainerEnvironment(progress), log);
   const layout = layOut(settings, tuning, devices);
   const { device, processes, microBatch, precision } = layout;
   // The trainer finds its place in the data by counting batches.
