@@ -8,7 +8,14 @@ import torch
 from datasets import Dataset
 from stepscope_reward import RewardError, trl_reward
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
-from trl import GRPOConfig, GRPOTrainer
+from trl import import_utils
+
+# This TRL takes transformers 5's answer (False, None) for true, and would import every optional package.
+for name, value in list(vars(import_utils).items()):
+    if name.endswith("_available") and isinstance(value, tuple):
+        setattr(import_utils, name, value[0])
+
+from trl import GRPOConfig, GRPOTrainer  # noqa: E402
 
 
 def reward(completion_ids: list[list[int]], **columns: list[Any]) -> list[float]:

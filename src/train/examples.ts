@@ -6,6 +6,7 @@ import type { Tokens } from "../checkpoint/tokenizer.js";
 import { type Example as Exportable, examplesFor } from "../dataset/examples.js";
 import { LAYOUTS } from "../dataset/layouts.js";
 import { InputError } from "../errors.js";
+import type { Progress } from "../progress.js";
 import type { ShownImage } from "../runner/embedder.js";
 import { openPrompter } from "../runner/prompter.js";
 import { filled } from "../solve/prompts.js";
@@ -42,6 +43,7 @@ export async function prepareExamples(
   opening: string,
   settings: TrainSettings,
   { grpo, maxLength, trainer }: Tuning,
+  progress: Progress,
 ): Promise<Examples> {
   const { source, config, tokenizer, template } = checkpoint;
   const architecture = architectureOf(config, source.name);
@@ -99,6 +101,7 @@ export async function prepareExamples(
     await readTraces(settings.data, settings),
     { prompt: opening, images: true },
     trainer === "verl" ? LAYOUTS.verl[0].reserved : undefined,
+    progress,
   );
   for (const each of usable) {
     const outcome = await exampleOf(each).catch((error: unknown) => {

@@ -55,7 +55,7 @@ export async function planTraining(settings: TrainSettings, progress: Progress):
     throw new InputError(
       `verl needs a chat template, and ${source.name} has none. Give one with --template.`,
     );
-  const prepared = await prepareExamples(checkpoint, opening, settings, tuning);
+  const prepared = await prepareExamples(checkpoint, opening, settings, tuning, progress);
   const { examples, endToken } = prepared;
   const schedule = scheduleOf(settings, tuning, examples.length);
 
