@@ -24,7 +24,7 @@ export async function* textParts(path: string): AsyncIterable<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let isFirst = true;
   try {
-    for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>) {
+    for await (const bytes of createReadStream(path) as AsyncIterable<Buffer>) {
       if (isFirst) refusePointer(path, bytes);
       isFirst = false;
       yield decoder.decode(bytes, { stream: true });

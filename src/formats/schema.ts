@@ -41,11 +41,20 @@ export async function readYaml<Schema extends z.ZodType>(
   path: string,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  return validate(schema, await parseFile(path, "YAML", parseYaml), path);
+  return validate(schema, await parseFile(path, "YAML", parseTyped), path);
+}
+
+/** YAML as it is pasted from a web page, with no-break spaces for indentation and after keys. */
+function parseTyped(text: string): unknown {
+  const plain = text
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \u00a0-]*(?:[\w.-]+:[ \u00a0]+)?/gm, (lead) => lead.replaceAll("\u00a0", " "));
+  return parseYaml(plain);
 }
 
 async function parseFile(path: string, format: string, parse: (text: string) => unknown): Promise<unknown> {
   const text = await readText(path);
+  if (text.trim() === "") throw new InputError(`${path} is empty.`);
   try {
     return parse(text);
   } catch (error) {

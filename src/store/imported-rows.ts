@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { validate } from "../formats/schema.js";
+import { spelling } from "../traces/fields.js";
 import { readRows, type Row as Line } from "../traces/rows.js";
-import type { Row } from "./tables.js";
+import { MARKER_SITES, POOLED_SITES, type Row, TOKEN_SITES } from "./tables.js";
 
 export const nameSchema = z
   .union([z.string().trim().min(1), z.number()], "expected a name or a number")
@@ -15,11 +16,16 @@ const whole = z
   .union([z.int(), z.string().trim().regex(/^\d+$/).transform(Number)], "expected a whole number")
   .nullish();
 
+/** `Step` and `Step code` are our sites. A site of the user's own keeps its spelling. */
+function ownSite(site: string): string {
+  return [...MARKER_SITES, ...TOKEN_SITES, ...POOLED_SITES].find((own) => own === spelling(site)) ?? site;
+}
+
 const rowSchema = z
   .looseObject({
     trace: nameSchema,
     group: nameSchema.nullish(),
-    site: z.string().trim().nullish(),
+    site: z.string().trim().transform(ownSite).nullish(),
     step: whole,
     token: whole,
     token_id: whole,
@@ -48,7 +54,7 @@ export async function readImportedRows(file: string): Promise<{ rows: Row[]; gro
 function withOwnNames({ value, written = {}, where }: Line): Record<string, unknown> {
   const cells = new Map<string, unknown>();
   for (const [column, cell] of Object.entries(value)) {
-    const plain = column.trim().toLowerCase().replaceAll(" ", "_");
+    const plain = spelling(column);
     const name =
       OWN_COLUMNS.includes(plain) && (plain === column || !Object.hasOwn(value, plain)) ? plain : column;
     if (cells.has(name)) throw new InputError(`${where}: two columns are named ${name}.`);

@@ -10,13 +10,23 @@ interface Line {
   number: number;
 }
 
+interface Dialect {
+  separator: string;
+  /** Whether a space follows each separator, as people type it. */
+  isSpaced: boolean;
+}
+
+/** 1,234 could be either side of a thousand; 0,5 shows that commas are decimal. */
+const DECIMAL_COMMA = /^[-−]?(0,\d+|\d+,(?!\d{3}$)\d+)$/;
+
 const SEPARATORS = [",", ";", "\t", "|"];
 const NEWLINE = /\r\n?|\n/g;
 
 /** The rows of a table with a header. An empty cell is left out, and each column has one type. */
 export function csvRows(text: string, file: string): Row[] {
-  const separator = separatorOf(text);
-  const lines = readLines(text, separator, file).filter((line) => filled(line) > 0 && !isSeparatorHint(line));
+  const dialect = dialectOf(text);
+  const { separator } = dialect;
+  const lines = readLines(text, dialect, file).filter((line) => filled(line) > 0 && !isSeparatorHint(line));
   if (lines.length === 0) {
     return [];
   }
@@ -29,30 +39,39 @@ export function csvRows(text: string, file: string): Row[] {
     .map((name, index) => ({ name, cells: body.map((line) => line.cells.at(index) ?? "") }))
     .filter(({ name }) => name !== "")
     .map((column) => ({ ...column, values: typed(column.cells, separator) }));
+  const hasDecimalCommas =
+    separator === ";" && columns.some(({ cells }) => cells.some((cell) => DECIMAL_COMMA.test(cell.trim())));
   return body.map((line, row) => {
     const present = columns.filter(({ cells }) => cells[row] !== "");
     return {
       value: Object.fromEntries(present.map(({ name, values }) => [name, values[row]])),
       where: `${file}, line ${line.number}`,
       written: Object.fromEntries(present.map(({ name, cells }) => [name, cells[row]])),
+      ...(hasDecimalCommas && { hasDecimalCommas }),
     };
   });
 }
 
 /** The commonest separator of the first line that has one: a header, whose names seldom hold punctuation. */
-function separatorOf(text: string): string {
+function dialectOf(text: string): Dialect {
   const top = text.slice(0, 10_000).replace(/"[^"]*"/g, "");
   const header = top.split(NEWLINE).find((line) => !line.startsWith("#") && /[,;\t|]/.test(line)) ?? "";
   const counts = SEPARATORS.map((separator) => header.split(separator).length);
-  return SEPARATORS[counts.indexOf(Math.max(...counts))];
+  const separator = SEPARATORS[counts.indexOf(Math.max(...counts))];
+  const [, ...later] = header.split(separator);
+  return {
+    separator,
+    isSpaced: separator !== "\t" && later.length > 0 && later.every((name) => name.startsWith(" ")),
+  };
 }
 
-function readLines(text: string, delimiter: string, file: string): Line[] {
+function readLines(text: string, { separator, isSpaced }: Dialect, file: string): Line[] {
   const lines: Line[] = [];
   let number = 1;
   try {
     parse(text, {
-      delimiter,
+      delimiter: separator,
+      ltrim: isSpaced,
       record_delimiter: ["\r\n", "\n", "\r"],
       relax_column_count: true,
       max_record_size: LARGEST.record,
@@ -128,9 +147,7 @@ function typed(cells: string[], separator: string): unknown[] {
   if (spellings.every((cell) => /^(true|false)$/i.test(cell))) {
     return trimmed.map((cell) => (cell === "" ? null : cell.toLowerCase() === "true"));
   }
-  // 1,234 could be either side of a thousand; 0,5 shows that the column's commas are decimal.
-  const decimalComma =
-    separator !== "," && spellings.some((cell) => /^-?(0,\d+|\d+,(?!\d{3}$)\d+)$/.test(cell));
+  const decimalComma = separator !== "," && spellings.some((cell) => DECIMAL_COMMA.test(cell));
   const withPoint = (cell: string): string => (decimalComma ? cell.replace(",", ".") : cell);
   const numerals = spellings.map(withPoint);
   if (numerals.every(isNumeral) && staysDistinct(numerals)) {

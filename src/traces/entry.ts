@@ -151,7 +151,15 @@ function scalar(field: unknown, role: Role, path: string, where: string): string
 
 function answerOf(value: unknown, path: string, row: Row): string {
   const answer = scalar(value, "answer", path, row.where);
-  return row.written ? answer.trim() : answer;
+  const cell = row.written ? answer.trim() : answer;
+  if (!row.hasDecimalCommas || !/^[-−]?(?:\d+,\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?)$/.test(cell))
+    return cell;
+  // Only a column of nothing but numbers shows that 2,5 is no pair of values. 1.250 may be either of two numbers.
+  if (typeof row.value[path] === "number" && !cell.includes(".")) return cell.replace(",", ".");
+  throw new InputError(
+    `${row.where}: the answer ${quote(cell)} can be read in two ways in a table with semicolons and decimal commas. ` +
+      "Write numbers like 1250 and 2.5, and a list like 2, 5; or save the table with commas.",
+  );
 }
 
 function idOf(value: unknown, path: string, where: string): string {

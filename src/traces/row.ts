@@ -6,6 +6,8 @@ export interface Row {
   where: string;
   /** In CSV, the cells before their types were inferred: `1.50` here is `1.5` in `value`. */
   written?: Record<string, string>;
+  /** In CSV with semicolons, whether some cell is written like `2,5`. */
+  hasDecimalCommas?: boolean;
   /** For a record with a file to itself: the folder of that file, and the name of any `image.png` in it. */
   folder?: string;
   picture?: string;

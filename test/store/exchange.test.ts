@@ -110,3 +110,12 @@ test("a table typed with capitals and spaces, beside the user's own meta.json, r
     { trace: "b", group: "p", site: "step", step: 2 },
   ]);
 });
+
+test("a site in other letter case is ours, and one of the user's own stays as it is", async () => {
+  const sites = ["Step", "STEP CODE", "Last word"];
+  const out = await imported(
+    sites.map(() => [[1]]),
+    sites.map((site, trace) => ({ trace, site })),
+  );
+  expect((await openStore(out)).rows.map(({ site }) => site)).toEqual(["step", "step_code", "Last word"]);
+});

@@ -43,6 +43,32 @@ it("reads the same traces however their file was saved", async () => {
   await fc.assert(property, { seed: 5 });
 });
 
+it("reads a table that was typed with a space after each comma", async () => {
+  const file = save(
+    "a.csv",
+    'question, response, answer\nHalve 12., "Step 1: 6, so", 6\nAdd., Step 1: 2, 2\n',
+  );
+  expect((await readTraces(file)).map(({ response }) => response)).toEqual(["Step 1: 6, so", "Step 1: 2"]);
+});
+
+it.each<[string[], string[] | RegExp]>([
+  [
+    ["2,5", "1250", "1,250"],
+    ["2.5", "1250", "1.250"],
+  ],
+  [
+    ["1.250", "1,250", "B"],
+    ["1.250", "1,250", "B"],
+  ],
+  [["1.200", "2,5"], /line 2: the answer "1.200" can be read in two ways/],
+  [["2,5", "x + 1"], /line 2: the answer "2,5" can be read in two ways/],
+])("reads the answers %j between semicolons as %s", async (cells, expected) => {
+  const file = save("a.csv", ["question;answer", ...cells.map((cell) => `q;${cell}`)].join("\n"));
+  const answers = readTraces(file).then((traces) => traces.map(({ answer }) => answer));
+  if (expected instanceof RegExp) await expect(answers).rejects.toThrow(expected);
+  else expect(await answers).toEqual(expected);
+});
+
 it("takes --field options= on the command line, as messages advise", () => {
   expect(assignment("options=")).toEqual({ options: "" });
 });
