@@ -1,4 +1,4 @@
-"""What both trainers share: the run's files, and the callback that reports steps and publishes checkpoints."""
+"""What both trainers share: the run's files, and a callback that reports steps and publishes checkpoints."""
 
 from parent import tell  # isort: skip
 
@@ -49,7 +49,9 @@ class Reporter(TrainerCallback):
         if "loss" not in logs:
             return
         if not all(math.isfinite(logs.get(key, 0)) for key in ("loss", "grad_norm")):
-            fail(f"The loss or its gradient is not finite at step {state.global_step}. Lower --learning-rate.")
+            fail(
+                f"The loss or its gradient is not finite at step {state.global_step}. Lower --learning-rate."
+            )
         if state.is_world_process_zero:
             tell(step=state.global_step)
 
@@ -63,14 +65,16 @@ class Reporter(TrainerCallback):
 
 
 def publish(saved: Path) -> None:
-    """Moves a checkpoint into the run's folder only once it is whole, so that a kill leaves no partial one there."""
-    # transformers rebuilds some tokenizers as it loads them, and LLaMA-Factory adds a chat template of its own.
+    """Moves a whole checkpoint into the run's folder, so that a kill leaves no partial one there."""
+    # transformers rebuilds some tokenizers as it loads them, and LLaMA-Factory adds its own chat template.
     for name in JOB["companions"]:
         (saved / name).unlink(missing_ok=True)
         if (START / name).exists():
             shutil.copyfile(START / name, saved / name)
     adapter = saved / "adapter_config.json"
     if adapter.exists():
-        adapter.write_text(json.dumps(json.loads(adapter.read_text("utf-8")) | JOB["base"], indent=2), "utf-8")
+        adapter.write_text(
+            json.dumps(json.loads(adapter.read_text("utf-8")) | JOB["base"], indent=2), "utf-8"
+        )
     (saved / "training.json").write_text(json.dumps(JOB, indent=2), "utf-8")
     saved.rename(FOLDER / saved.name)

@@ -12,7 +12,7 @@ def tell(**event: object) -> None:
 
 
 def _die_with_parent() -> None:
-    # Stepscope writes nothing to this pipe, which closes however Stepscope ends. torchrun's workers inherit it.
+    # Nothing is written to this pipe, which closes however Stepscope ends. torchrun's workers inherit it.
     os.read(0, 1)
     os.killpg(0, signal.SIGKILL)
 

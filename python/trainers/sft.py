@@ -1,4 +1,4 @@
-"""sft.py FOLDER: runs LLaMA-Factory on the token ids that Stepscope wrote, so that no template of its own applies."""
+"""sft.py FOLDER: runs LLaMA-Factory on Stepscope's token ids, so that no template of its own applies."""
 
 from job import CONFIG, FOLDER, JOB, Reporter, read_examples  # isort: skip
 

@@ -25,7 +25,9 @@ class RewardError(RuntimeError):
 def _ask(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     url = os.environ.get("STEPSCOPE_REWARD_URL")
     if not url:
-        raise RewardError("STEPSCOPE_REWARD_URL is not set. Give it the address of Stepscope's reward server.")
+        raise RewardError(
+            "STEPSCOPE_REWARD_URL is not set. Give it the address of Stepscope's reward server."
+        )
     body = json.dumps({"items": items}).encode()
     try:
         with _OPENER.open(urllib.request.Request(url, body, {"Content-Type": "application/json"})) as reply:
@@ -63,8 +65,8 @@ def compute_score(
 ) -> dict[str, float]:
     """For verl's `custom_reward_function`.
 
-    It waits out a failure, since verl drops an answer whose reward raises and trains on the others. Only right
-    answers reach the judge, so a judge that is down would leave just the wrong ones.
+    It waits out a failure, since verl drops an answer whose reward raises and trains on the others. Only
+    right answers reach the judge, so a judge that is down would leave just the wrong ones.
     """
     item = {
         "question": extra_info["question"],

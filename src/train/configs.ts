@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { InputError } from "../errors.js";
-import type { Layout, Schedule } from "./layout.js";
+import { type Layout, type Schedule, usesZero3 } from "./layout.js";
 import type { Tuning } from "./options.js";
 import type { GRPO } from "./recipes.js";
 import { FILES } from "./run-folder.js";
@@ -46,7 +46,8 @@ function trainerKeys(run: Run): Config {
     num_train_epochs: undefined,
     per_device_train_batch_size: run.microBatch,
     gradient_accumulation_steps: run.accumulation,
-    use_cpu: run.device === "cpu",
+    // With it, DeepSpeed's processes never learn of one another.
+    use_cpu: run.device === "cpu" && !usesZero3(run),
     bf16: run.precision === "bf16",
     seed: run.seed,
     save_strategy: "steps",
@@ -63,10 +64,6 @@ function trainerKeys(run: Run): Config {
 }
 
 const ADAMW = { optim: "adamw_torch", weight_decay: 0, max_grad_norm: 1 };
-
-/** Sharding over one device would save nothing. */
-export const usesZero3 = ({ lora, grpo, processes }: Pick<Run, "lora" | "grpo" | "processes">): boolean =>
-  !lora && !grpo && processes > 1;
 
 export const ZERO3 = {
   train_batch_size: "auto",

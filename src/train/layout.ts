@@ -33,6 +33,11 @@ export function sequencesPerStep({ batchSize, grpo }: Tuning): number {
   return batchSize * (grpo?.groupSize ?? 1);
 }
 
+/** Sharding over one device would save nothing. */
+export function usesZero3({ lora, grpo, processes }: Tuning & Pick<Layout, "processes">): boolean {
+  return !lora && !grpo && processes > 1;
+}
+
 export function layOut(settings: TrainSettings, tuning: Tuning, devices: Devices): Layout {
   const gpus = settings.device === "cpu" ? 0 : devices.gpus;
   if (settings.device === "cuda" && gpus === 0)
@@ -53,7 +58,8 @@ export function layOut(settings: TrainSettings, tuning: Tuning, devices: Devices
         "Change --batch-size, --micro-batch or --processes.",
     );
   }
-  const bf16 = gpus > 0 ? devices.gpu_bf16 : devices.cpu_bf16;
+  // transformers allows bfloat16 on a CPU only in a mode in which DeepSpeed cannot run.
+  const bf16 = gpus > 0 ? devices.gpu_bf16 : devices.cpu_bf16 && !usesZero3({ ...tuning, processes });
   return {
     device: gpus > 0 ? "cuda" : "cpu",
     processes,

@@ -27,8 +27,8 @@ export async function writeVerlRun(plan: Plan, grpo: typeof GRPO, progress: Prog
   };
   await writeOutputs(folder, files, "train");
   progress.note(
-    "Nothing was launched. With the reward served on each node, as docs/training.md shows, run:\n" +
-      `  python -m verl.trainer.main_ppo --config-path ${folder} --config-name verl`,
+    "Nothing was launched. On one node, run the following; docs/training.md says what several need.\n" +
+      `  stepscope reward --judge JUDGE -- python -m verl.trainer.main_ppo --config-path ${folder} --config-name verl`,
   );
   return join(folder, CONFIG);
 }

@@ -1,4 +1,4 @@
-"""grpo_peer.py FOLDER: holds the trainer that Stepscope builds against GRPO's formula, then trains it with no server."""
+"""grpo_peer.py FOLDER: holds a run's trainer against GRPO's formula, then trains it with no server."""
 
 import json
 import os
@@ -18,7 +18,7 @@ rewards = [0.9, 0.0, 0.0, 0.5, 0.0, 0.2]
 trainer.model.train()
 batch = trainer._generate_and_score_completions([trainer.train_dataset[0]] * len(rewards))
 
-# Answers of unequal lengths, from a policy that has since moved: the loss's variants then differ, and clipping acts.
+# With unequal lengths and a policy that has since moved, the loss's variants differ and clipping acts.
 torch.manual_seed(0)
 lengths = [min(3 * (index + 1), int(mask.sum())) for index, mask in enumerate(batch["completion_mask"])]
 for mask, length in zip(batch["completion_mask"], lengths, strict=True):
