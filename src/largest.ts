@@ -10,6 +10,8 @@ export const LARGEST = {
   textFile: 500_000_000,
   /** Bytes. This is the format's own limit. */
   safetensorsHeader: 100_000_000,
+  /** Any width or count in a checkpoint's config. The largest vocabularies have 262,144 tokens. */
+  dimension: 10_000_000,
   /** Bytes. NumPy writes 128. */
   npyHeader: 65_535,
   /** Bytes. */

@@ -1,7 +1,7 @@
 // Runs published model-written programs in the sandbox, and compares with plain Python and with their recorded values.
 // Usage: tsx test/public-programs.ts FOLDER, where FOLDER holds sketchpad-geometry/ and program-of-thoughts/.
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { evaluate } from "../src/evaluate/evaluate.js";
@@ -23,13 +23,8 @@ function readLines<Line>(path: string): Line[] {
 
 async function checkSketchpad() {
   const tasks = join(data, "sketchpad-geometry/tasks/geometry");
-  const records = readdirSync(tasks).map((task) =>
-    JSON.parse(readFileSync(join(tasks, task, "ex.json"), "utf8")),
-  );
-  const file = join(folder, "sketchpad.json");
-  writeFileSync(file, JSON.stringify(records));
   const { path, failed } = await execute({
-    data: file,
+    data: tasks,
     out: join(folder, "sketchpad"),
     fields: { code: "code" },
   });
@@ -37,11 +32,12 @@ async function checkSketchpad() {
   assert.equal(results.length, 48);
 
   const environment = await openEnvironment(silent);
-  for (const [index, { trace, ok, error, images }] of results.entries()) {
+  for (const { trace, ok, error, images } of results) {
     if (ok) {
       assert(images.length > 0, `${trace} drew nothing`);
     } else {
-      const drawn = `${records[index].code}\nimport matplotlib.pyplot\nmatplotlib.pyplot.savefig("figure.png")`;
+      const { code } = JSON.parse(readFileSync(join(tasks, trace, "ex.json"), "utf8"));
+      const drawn = `${code}\nimport matplotlib.pyplot\nmatplotlib.pyplot.savefig("figure.png")`;
       assert.equal(error, (await runPlainly(environment, drawn, folder)).error, trace);
     }
   }

@@ -1,7 +1,7 @@
 // Runs real traces through a real checkpoint, and checks by decoding that every row is on the token its label names.
 // Usage: tsx test/public-traces.ts FOLDER, where FOLDER holds tora/, mr-gsm8k/ and sketchpad-geometry/.
 import assert from "node:assert/strict";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Tokenizer } from "tokenizers";
@@ -14,12 +14,7 @@ const [data] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "stepscope-"));
 const tokenizer = Tokenizer.fromFile(await (await openSource(MODEL, silent)).fetch("tokenizer.json"));
 
-const tasks = join(data, "sketchpad-geometry/tasks/geometry");
-const sketchpad = join(folder, "sketchpad.json");
-writeFileSync(
-  sketchpad,
-  `[${readdirSync(tasks).map((task) => readFileSync(join(tasks, task, "ex.json"), "utf8"))}]`,
-);
+const sketchpad = join(data, "sketchpad-geometry/tasks/geometry");
 
 const SETS = [
   {

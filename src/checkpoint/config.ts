@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { readJson } from "../formats/schema.js";
+import { LARGEST } from "../largest.js";
 import { refuseOtherFormats, requiredFile, type Source } from "./source.js";
 
 /** A config value that changes the computation in a way that Stepscope does not implement. */
 export const NOT_IMPLEMENTED = "Stepscope does not implement that";
 
 const QUANTISED = "quantised weights are not supported; use a bf16, f16 or f32 copy";
+
+const DIMENSION = /_(?:size|dim|heads|layers)$|^n_(?:layer|head|embd|inner)$|^depth$/;
 
 /** What no family may have. Each architecture checks its own fields. */
 const configSchema = z
@@ -26,7 +29,16 @@ const configSchema = z
     is_causal: z.literal(true, NOT_IMPLEMENTED).optional(),
     per_layer_config: z.strictObject({}, NOT_IMPLEMENTED).nullish(),
   })
-  .loose();
+  .loose()
+  // Tables are built from these before any tensor is there to contradict them.
+  .superRefine((config, context) => {
+    for (const part of [config, config.text_config, config.vision_config]) {
+      for (const [key, value] of Object.entries(part ?? {})) {
+        if (DIMENSION.test(key) && typeof value === "number" && value > LARGEST.dimension)
+          context.addIssue({ code: "custom", message: `${key} is ${value}, beyond that of any model` });
+      }
+    }
+  });
 
 export type Config = z.output<typeof configSchema>;
 

@@ -25,14 +25,20 @@ export function readFencedCode(source: Excerpt, fence: Fence, outline: Outline):
   return end;
 }
 
-/** Adds the code without a fence that follows a marker or a tag, and returns where prose resumes. */
-export function readBareCode(source: Excerpt, cues: Cue[], from: number, outline: Outline): number {
+/** Where prose resumes, and how far the text was read to find that out. */
+export interface Reading {
+  end: number;
+  reach: number;
+}
+
+/** Adds the code without a fence that follows a marker or a tag. */
+export function readBareCode(source: Excerpt, cues: Cue[], from: number, outline: Outline): Reading {
   const stop = nextCue(cues, from, (cue) => endsBareCode(source.text, cue));
   const limit = stop?.at ?? source.text.length;
   const region = slice(source, { start: from, end: limit });
   if (stop?.kind === "tag" && stop.tag.isClosing && /code|python/.test(stop.tag.name)) {
     addEnclosedCode(region, outline);
-    return limit;
+    return { end: limit, reach: limit };
   }
   // The rest of the marker's line may be a title.
   for (const start of [0, region.text.indexOf("\n") + 1]) {
@@ -41,10 +47,10 @@ export function readBareCode(source: Excerpt, cues: Cue[], from: number, outline
     if (statements.some(({ kind }) => kind === "active")) {
       outline.addText(region, { start: 0, end: start });
       outline.addCode(code, statements);
-      return from + start + code.text.length;
+      return { end: from + start + code.text.length, reach: limit };
     }
   }
-  return from;
+  return { end: from, reach: limit };
 }
 
 /** Code whose ends are known, in tags or a JSON string. A remark such as "None" or "No code needed" is not. */

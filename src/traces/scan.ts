@@ -1,4 +1,4 @@
-import { addEnclosedCode, readBareCode, readFencedCode } from "./blocks.js";
+import { addEnclosedCode, readBareCode, readFencedCode, type Reading } from "./blocks.js";
 import { type Cue, findCues, nextCue } from "./cues.js";
 import { type Excerpt, joinLines, lineBefore, matchAt, slice, unescaped } from "./excerpt.js";
 import { type Fence, readFence } from "./fences.js";
@@ -13,8 +13,8 @@ import { namesCode, namesOutput, type Tag } from "./tags.js";
 
 const NEXT_LINE = /[^\r\n]*\r?\n?([^\r\n]*)/y;
 
-/** A fence that nothing closes costs a reading of all that follows. After so many, the next one takes the rest. */
-const MOST_ENDLESS_FENCES = 20;
+/** Code that nothing closes is read far ahead to find its end. That may cost this many readings of the whole text. */
+const MOST_READINGS = 20;
 
 /** Reads a response, or a string within it, from left to right into an outline. */
 export function scan(source: Excerpt, patterns: Patterns, outline: Outline): void {
@@ -27,7 +27,8 @@ class Scanner {
   private prose = 0;
   /** The end of the last block: cues before it lie inside one. */
   private claimed = 0;
-  private endlessFences = 0;
+  /** How much has been read ahead and then left to be read again. */
+  private readAhead = 0;
 
   constructor(
     private readonly source: Excerpt,
@@ -77,6 +78,14 @@ class Scanner {
     this.prose = Math.max(this.prose, end);
   }
 
+  /** A model that is stuck opens code again and again, which would take quadratic time. */
+  private claimCode({ end, reach }: Reading): void {
+    this.readAhead += reach - end;
+    const isStuck = reach > end && this.readAhead > MOST_READINGS * this.source.text.length;
+    if (isStuck) this.outline.notes.add(NOTES.endlessCode);
+    this.claim(isStuck ? reach : end);
+  }
+
   private marker(candidate: Candidate): void {
     // A key counts only where JSON is being read.
     if (candidate.form === "key") {
@@ -91,7 +100,7 @@ class Scanner {
     this.outline.addMarker(this.source, candidate);
     // A user's pattern may match the fence itself, which is then still to be read.
     if (candidate.site === "step_code" && !/```|~~~/.test(this.source.text.slice(opening, closing))) {
-      this.claim(readBareCode(this.source, this.cues, closing, this.outline));
+      this.claimCode(readBareCode(this.source, this.cues, closing, this.outline));
     }
   }
 
@@ -118,8 +127,7 @@ class Scanner {
     const isCode =
       !this.readJsonFence(fence) && (fence.language === "python" || fence.language === "untagged");
     const end = isCode ? readFencedCode(this.source, fence, this.outline) : fence.end;
-    this.endlessFences += Number(!fence.isClosed && fence.end === this.source.text.length);
-    this.claim(this.endlessFences > MOST_ENDLESS_FENCES ? fence.end : end);
+    this.claimCode({ end, reach: fence.end });
   }
 
   /** JSON in a fence is read if it holds steps or code; otherwise it is only data. */
@@ -148,7 +156,7 @@ class Scanner {
       const isMentioned = !next && /\p{L} $/u.test(this.source.text.slice(Math.max(0, start - 2), start));
       this.claim(isMentioned ? end : (next?.at ?? this.source.text.length));
     } else if (namesCode(name)) {
-      this.claim(readBareCode(this.source, this.cues, end, this.outline));
+      this.claimCode(readBareCode(this.source, this.cues, end, this.outline));
     }
   }
 

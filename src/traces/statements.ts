@@ -28,6 +28,8 @@ const SURROUNDINGS: [clause: RegExp, before: string, after: string][] = [
   [/^@/, "", "\ndef _(): pass"],
 ];
 
+const LONG_LINE = 1000;
+
 // The WebAssembly build: the native one needs a newer libstdc++ than Debian 12 and most clusters have.
 await Parser.init();
 const grammar = createRequire(import.meta.url).resolve("tree-sitter-python/tree-sitter-python.wasm");
@@ -79,8 +81,13 @@ function hasWordsInARow(line: string): boolean {
 
 function parse(program: string): Tree | null {
   parser.reset();
-  // Recovery from errors takes quadratic time, so stop at the first.
-  return parser.parse(program, null, { progressCallback: ({ hasError }) => hasError });
+  // Recovery from errors takes quadratic time, so stop at the first. Only the log tells of it at once, and that is slow.
+  let isRecovering = false;
+  const watch = (message: string): void => {
+    isRecovering ||= message.startsWith("resume version");
+  };
+  parser.setLogger(program.length > LONG_LINE ? watch : null);
+  return parser.parse(program, null, { progressCallback: ({ hasError }) => hasError || isRecovering });
 }
 
 /** The grammar accepts Python 2's statements, and a keyword as a name where no keyword could stand. */

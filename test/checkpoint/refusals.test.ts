@@ -32,6 +32,7 @@ test.each([
   ["gpt2", { add_cross_attention: true }, /add_cross_attention/],
   ["llama", { attention_bias: true }, /lacks the tensor layers.0.self_attn.q_proj.bias/],
   ["llama3", { mlp_bias: false }, /mlp.\w+.bias, which its config.json does not account for/],
+  ["llama", { head_dim: 1e9 }, /head_dim is 1000000000, beyond/],
   ["llama", { num_hidden_layers: 2 }, /has the tensor layers.2/],
   ["llama", { intermediate_size: 64 }, /has shape \[48, 32\], but config.json implies \[64, 32\]/],
 ])("%s with %j is refused by name", (name, changes, message) =>
