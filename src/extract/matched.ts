@@ -4,8 +4,7 @@ import type { Site } from "./alignment.js";
 
 /** A token of prose or code, as its site's `label` says. */
 export interface Occurrence {
-  /** An index into the planned traces. */
-  trace: number;
+  trace: string;
   site: Site;
 }
 
@@ -19,6 +18,8 @@ interface Pair {
 /** A sample of tokens that occur in both prose and code, of at most `limit`. It holds few more while it is drawn. */
 export class MatchedSample {
   #pairs: Pair[] = [];
+  /** How many tokens there were to choose from. */
+  eligible = 0;
 
   constructor(
     private readonly limit: number,
@@ -29,11 +30,13 @@ export class MatchedSample {
    * Pairs up the tokens of one trace. Pairs never span traces, so that every fold is balanced in every id: were
    * only the whole sample balanced, a training fold would lean against its test fold and score far below chance.
    */
-  add(trace: number, sites: readonly Site[]): void {
+  add(trace: string, sites: readonly Site[]): void {
+    // By the trace's name, so that a checkpoint that skips another trace draws the same from this one.
     const random = seededRandom("pairs", this.seed, trace);
     for (const [id, own] of groupBy(shuffled(sites, random), (site) => site.id)) {
       const [text, code] = ["text", "code"].map((kind) => own.filter(({ label }) => label === kind));
       for (const [index, site] of text.slice(0, code.length).entries()) {
+        this.eligible += 2;
         this.#pairs.push({
           id,
           draw: random(),

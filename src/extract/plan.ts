@@ -76,7 +76,7 @@ export async function planExtraction(
     const compared = dual ? pathPassages(passages, dual) : passages;
     if (wants("code"))
       matched.add(
-        planned.length,
+        trace.trace,
         compared.flatMap((passage) => [...alignment.within(passage)]),
       );
 
@@ -107,7 +107,9 @@ export async function planExtraction(
     if (reason !== undefined) skipped.push({ trace: trace.trace, reason });
   }
 
-  for (const { trace, site } of matched.occurrences) planned[trace].sites.push(site);
+  const { occurrences } = matched;
+  const sitesOf = new Map(planned.map(({ trace, sites }) => [trace.trace, sites]));
+  for (const { trace, site } of occurrences) sitesOf.get(trace)?.push(site);
   const isEmpty = ({ sites, pooled }: PlannedTrace): boolean => sites.length + pooled.length === 0;
   for (const each of planned) {
     each.sites.sort((a, b) => a.token - b.token);
@@ -123,6 +125,9 @@ export async function planExtraction(
     notes.push(
       `Kept a label-stratified sample of ${settings.codeTokens} of ${counted(sample.eligible, "code token")}.`,
     );
+  }
+  if (occurrences.length < matched.eligible) {
+    notes.push(`Kept a sample of ${occurrences.length} of ${counted(matched.eligible, "matched token")}.`);
   }
   if (ambiguous > 0)
     notes.push(`Dropped ${counted(ambiguous, "code token")} that two categories claim, as in "=[".`);

@@ -54,7 +54,9 @@ function columnMeans({ rows, columns, data }: Matrix, chosen: readonly number[])
     for (let j = 0, at = row * columns; j < columns; j++, at++) sums[j] += data[at];
   }
   if (!sums.every(Number.isFinite)) {
-    const at = data.findIndex((value) => !Number.isFinite(value));
+    const at = data.findIndex(
+      (value, place) => !Number.isFinite(value) && chosen.includes(Math.floor(place / columns)),
+    );
     throw new RangeError(`Row ${Math.floor(at / columns)}, column ${at % columns} holds ${data[at]}.`);
   }
   return sums.map((total) => total / chosen.length);

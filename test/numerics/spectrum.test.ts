@@ -35,6 +35,14 @@ test.each<[string, number[]]>([
   expect(error).toBeLessThanOrEqual(1e-13 * expected[0]);
 });
 
+test("a matrix large enough for a wider band has its closed form's spectrum", async () => {
+  // min(i, j), counted from 1, is the inverse of a second difference.
+  const n = 1403;
+  const matrix = Float64Array.from({ length: n * n }, (_, at) => 1 + Math.min(at % n, Math.floor(at / n)));
+  const expected = range(n).map((k) => 1 / (2 * Math.sin(((2 * k + 1) * Math.PI) / (4 * n + 2))) ** 2);
+  expect(largestDifference(await eigenvalues(matrix, n), expected)).toBeLessThan(1e-13 * expected[0]);
+});
+
 test.each([3, 120])("reads a diagonal matrix of %i, and leaves it as it was", async (n) => {
   const matrix = Float64Array.from({ length: n * n }, (_, at) => (at % (n + 1) === 0 ? at : 0));
   const before = matrix.slice();

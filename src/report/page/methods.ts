@@ -57,6 +57,7 @@ function pictureNotes({ shown, leftOut, unreadable }: PictureCounts): string[] {
 
 function definitions({ analysis, settings }: Context): [string, string][] {
   const { geometry, projections, probes, controls, symbols, claims } = analysis;
+  const sampled = `a random sample of ${counted(settings.maxRows, "problem")} from a group that has more`;
   const entries: [readonly unknown[], string, string][] = [
     [
       geometry,
@@ -69,12 +70,14 @@ function definitions({ analysis, settings }: Context): [string, string][] {
       controls.geometry,
       "Its controls",
       "The distance over the rows' mean norm; the top eigenvalue's share; the TwoNN dimension, on one row a problem " +
-        "without near-duplicates; and ranks and dimensions at one n for all groups and checkpoints.",
+        "without near-duplicates; and ranks and dimensions at one n for all groups and checkpoints. " +
+        `The last two take ${sampled}; the tables give each n.`,
     ],
     [
       controls.paired,
       "Paired rows",
-      "Where a checkpoint and the base read the same tokens: debiased linear CKA, and the mean distance between a token's two states.",
+      "Where a checkpoint and the base read the same tokens: debiased linear CKA, and the mean distance between a token's " +
+        `two states, on ${sampled}.`,
     ],
     [
       projections,
