@@ -1,5 +1,6 @@
-import { extract } from "../src/index.js";
+import { extract, openStore, readLayer } from "../src/index.js";
 import { counted } from "../src/progress.js";
+import { worstRowError } from "../src/runner/proof.js";
 import { writeTraces } from "./inputs.js";
 import { at, loopOf, peer, report, stepscope, type Subject } from "./timing.js";
 
@@ -44,6 +45,20 @@ export async function timeExtraction(
     "… `fast`, against that in bf16",
     fast,
     bf16.loop,
-    `bf16 is off by ${bf16.mean.toExponential(0)} on average`,
+    `mean error: ${device === "cpu" ? "" : `${await errorOfFast(name)}, `}bf16 ${bf16.mean.toExponential(0)}`,
   );
+}
+
+/** Against `exact`, with what the device used, which is float32 if its proof turned float16 down. */
+async function errorOfFast(name: string): Promise<string> {
+  const [exact, fast] = [await openStore(`${name}-exact`), await openStore(`${name}-fast`)];
+  const { layers, hidden } = exact.manifest;
+  const errors = layers.flatMap((layer) => {
+    const [expected, actual] = [readLayer(exact, layer).data, readLayer(fast, layer).data];
+    return exact.rows.map((_, row) => {
+      const own = (data: Float32Array): Float32Array => data.subarray(row * hidden, (row + 1) * hidden);
+      return worstRowError(own(actual), own(expected), hidden);
+    });
+  });
+  return `${fast.devices.join()} ${(errors.reduce((a, b) => a + b) / errors.length).toExponential(0)}`;
 }

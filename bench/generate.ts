@@ -12,7 +12,6 @@ interface Way {
   batch: number;
   loop: number;
   same: number;
-  tokens: number;
 }
 
 /** As `.ci/run` installs them. */
@@ -21,20 +20,21 @@ const LLAMA = {
   python: packagePath(".cache/python/bin/python"),
 };
 
-/** Rounding changes some answers, so a peer's time is scaled to the number of tokens that Stepscope wrote. */
+/** `context` is about how many tokens of other text each prompt opens with. */
 export async function timeDecoding(
   { model, title, device, peerDevice }: Subject,
   count: number,
   maxTokens: number,
+  context = 0,
 ): Promise<void> {
   const [data, prompt] = [at("problems.jsonl"), at("prompt.txt")];
-  await writeProblems(data, count);
+  await writeProblems(data, model, count, context);
   writeFileSync(prompt, "{question}");
   async function answer(
     name: string,
     options: Partial<GenerateOptions>,
   ): Promise<{ out: string; loop: number; tokens: number; lengths: number[] }> {
-    const out = at(`${title}-${count}-${name}.jsonl`);
+    const out = at(`${title}-${count}-${context}-${name}.jsonl`);
     const loop = await loopOf((progress) =>
       generate({ model, data, out, prompt, maxTokens, ...options }, progress),
     );
@@ -51,29 +51,26 @@ export async function timeDecoding(
 
   const ours = await answer("local", { device });
   const { ways } = peer<{ ways: Way[] }>("peer_generate.py", model, ours.out, peerDevice);
-  const scaled = ({ loop, tokens }: Pick<Way, "loop" | "tokens">): number => (loop * ours.tokens) / tokens;
-  const [best] = ways.toSorted((a, b) => scaled(a) - scaled(b));
+  const [best] = ways.toSorted((a, b) => a.loop - b.loop);
   const exact = ways.find(({ dtype }) => dtype === "float32") ?? best;
   const range = [...new Set([Math.min(...ours.lengths), Math.max(...ours.lengths)])].join("–");
   const same = (way: Way): string =>
     `${way.dtype}, batch ${way.batch}; ${way.same} of ${count} answers the same`;
   report(
-    `generate, ${title}, ${counted(count, "answer")} of ${range} tokens: against the best`,
+    `generate, ${title}, ${counted(count, "answer")} of ${range} tokens${context > 0 ? ` after ${context}` : ""}: against the best`,
     ours.loop,
-    scaled(best),
+    best.loop,
     same(best),
   );
-  if (exact !== best) report("… against float32", ours.loop, scaled(exact), same(exact));
+  if (exact !== best) report("… against float32", ours.loop, exact.loop, same(exact));
 
   if (device !== "cpu" || existsSync(model) || !existsSync(LLAMA.program)) return;
   const slots = Math.min(count, 32);
-  const flags = `--parallel ${slots} --ctx-size ${512 * slots} --threads ${availableParallelism()}`;
-  const { endpoint, stop } = await serveSmolLm(model, { ...LLAMA, folder, flags });
-  report(
-    "… against llama.cpp's server",
-    ours.loop,
-    scaled(await answer("served", { endpoint, concurrency: slots })),
-    "float32 weights",
-  );
+  const flags = `--parallel ${slots} --ctx-size ${(512 + context) * slots} --threads ${availableParallelism()}`;
+  const { endpoint, stop } = await serveSmolLm(model, { ...LLAMA, folder, flags, type: "BF16" });
+  const served = await answer("served", { endpoint, concurrency: slots });
   stop();
+  // Rounding changes some answers. The server refills its batch as Stepscope does, so its time goes with its tokens.
+  const remark = `bfloat16; scaled from ${served.tokens} tokens to ${ours.tokens}`;
+  report("… against llama.cpp's server", ours.loop, (served.loop * ours.tokens) / served.tokens, remark);
 }

@@ -21,15 +21,19 @@ export function sampleText(): string {
     .join("\n");
 }
 
-/** `count` traces, each of as many whole sample solutions as come nearest to `tokens` for `model`. */
 export async function writeTraces(path: string, model: string, count: number, tokens: number): Promise<void> {
+  await writeWhole(path, jsonLines(await tracesOf(model, count, tokens)));
+}
+
+/** `count` traces, each of as many whole sample solutions as come nearest to `tokens` for `model`. */
+async function tracesOf(model: string, count: number, tokens: number): Promise<{ response: string }[]> {
   const { tokenizer } = await openCheckpoint({ model }, silent);
   const records = sampleRecords({ count: 256, seed: SEED });
   const lengths = await Promise.all(
     records.map(async ({ response }) => (await tokenizer.encode(response, false)).ids.length),
   );
   let next = 0;
-  const traces = Array.from({ length: count }, (_, id) => {
+  return Array.from({ length: count }, (_, id) => {
     const own = [];
     for (
       let length = 0;
@@ -41,11 +45,17 @@ export async function writeTraces(path: string, model: string, count: number, to
     }
     return { ...own[0], id: String(id), response: own.map(({ response }) => response).join("\n\n") };
   });
-  await writeWhole(path, jsonLines(traces));
 }
 
 /** Sums, word problems, small programs and sample questions in turn, so that prompts and answers differ in length. */
-export async function writeProblems(path: string, count: number): Promise<void> {
+export async function writeProblems(
+  path: string,
+  model: string,
+  count: number,
+  context: number,
+): Promise<void> {
+  const openings =
+    context > 0 ? (await tracesOf(model, count, context)).map(({ response }) => `${response}\n\n`) : [];
   const random = seededRandom("problems", SEED);
   const problems = sampleRecords({ count, seed: SEED }).map(({ question }, index) => {
     const [a, b] = [0, 1].map(() => 3 + Math.floor(40 * random()));
@@ -55,7 +65,7 @@ export async function writeProblems(path: string, count: number): Promise<void> 
       `A shop has ${a} boxes with ${b} pens in each, and sells ${a + b} pens. How many pens are left?`,
       `Write a Python function that returns the first ${a} multiples of ${b}.`,
     ];
-    return { question: kinds[index % kinds.length] };
+    return { question: (openings.at(index) ?? "") + kinds[index % kinds.length] };
   });
   await writeWhole(path, jsonLines(problems));
 }

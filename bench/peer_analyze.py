@@ -2,6 +2,7 @@
 
 Usage: peer_analyze.py PART EXPORT RESULTS. It takes its rows and folds from Stepscope's RESULTS, and draws
 nothing. Prints when it finished, and how far Stepscope's numbers are from its own, as JSON.
+Each part imports only what it needs, since imports are timed too.
 """
 
 import csv
@@ -13,12 +14,6 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.manifold import TSNE
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 
 Key = tuple[str, ...]
 Table = list[dict[str, str]]
@@ -47,6 +42,9 @@ def geometry(states: np.ndarray, layer: str, groups: dict[Key, list[int]]) -> di
 
 
 def projections(states: np.ndarray, layer: str, sets: dict[Key, list[int]]) -> dict[Key, float]:
+    from sklearn.decomposition import PCA
+    from sklearn.manifold import TSNE
+
     for (projected_layer, _, method), rows in sets.items():
         if projected_layer == layer:
             perplexity = min(30, (len(rows) - 1) / 3)
@@ -56,6 +54,11 @@ def projections(states: np.ndarray, layer: str, sets: dict[Key, list[int]]) -> d
 
 
 def probes(states: np.ndarray, layer: str, tasks: dict[Key, Table]) -> dict[Key, float]:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.svm import SVC
+
     values = {}
     classifiers = {
         "knn": KNeighborsClassifier(),

@@ -50,16 +50,19 @@ def main(name: str, records: Path, export: Path, device: str) -> None:
         np.save(export / "peer.npy", states)
         return states, ids, time.time() - started
 
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).to(device).eval()
+    def load(dtype: torch.dtype) -> torch.nn.Module:
+        model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype).to(device).eval()
+        with torch.inference_mode():
+            # Its weights are only mapped, and a GPU's libraries loaded, when they are first used.
+            model.model(torch.tensor([[0]], device=device))
+        return model
+
+    model = load(torch.float32)
     runs = {"usual": states_of(model, tuned=False)}
     finished = time.time()
     runs["tuned"] = states_of(model, tuned=True)
     del model
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16).to(device).eval()
-    with torch.inference_mode():
-        # Its weights are only mapped until they are first used.
-        model.model(torch.tensor([[0]], device=device))
-    runs["bf16"] = states_of(model, tuned=True)
+    runs["bf16"] = states_of(load(torch.bfloat16), tuned=True)
 
     ours, ids = np.load(export / "states.npy"), runs["usual"][1]
     scripts = {}

@@ -1,13 +1,15 @@
-"""Greedy decoding with transformers' `generate`, in each dtype and at each batch size that is worth trying.
+"""Greedy decoding with transformers' `generate`, searching for its best dtype and batch size.
 
-Usage: peer_generate.py MODEL TRACES DEVICE. It takes the prompts from what Stepscope generated, and
-batches them by length. Prints each way's timing, and how many answers have Stepscope's tokens, as JSON.
+Usage: peer_generate.py MODEL TRACES DEVICE. It takes the prompts from what Stepscope generated, and batches
+them by length. Rounding changes some answers, so each batch runs to the longest of Stepscope's, and both
+sides do the same work. Prints each way's timing, and how many answers have Stepscope's tokens, as JSON.
 """
 
 import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
@@ -18,34 +20,35 @@ def main(name: str, traces: Path, device: str) -> None:
         ours = sorted((json.loads(line)["generation"] for line in file), key=lambda own: own["prompt_tokens"])
     tokenizer = PreTrainedTokenizerFast.from_pretrained(name, padding_side="left")
 
-    ways = []
-    for dtype, sizes in (("bfloat16", {len(ours), max(len(ours) // 2, 1)}), ("float32", {len(ours)})):
+    def attempt(dtype: str, size: int) -> dict[str, Any]:
         model = AutoModelForCausalLM.from_pretrained(name, dtype=getattr(torch, dtype)).to(device).eval()
-        ends = set(torch.tensor(model.generation_config.eos_token_id).flatten().tolist())
+        model.generation_config.eos_token_id = None
         with torch.inference_mode():
             # Its weights are only mapped until they are first used.
             model(torch.tensor([[0]], device=device))
-        for size in sizes:
-            started, theirs = time.time(), []
-            for start in range(0, len(ours), size):
-                chats = [[{"role": "user", "content": own["user"]}] for own in ours[start : start + size]]
-                batch = tokenizer.apply_chat_template(
-                    chats, add_generation_prompt=True, padding=True, return_tensors="pt"
-                ).to(device)
-                with torch.inference_mode():
-                    output = model.generate(**batch, do_sample=False, max_new_tokens=ours[0]["max_tokens"])
-                theirs += [
-                    [token for token in row if token not in ends]
-                    for row in output[:, batch.input_ids.shape[1] :].tolist()
-                ]
-            loop = time.time() - started
-            same = sum(
-                own["ids"][own["prompt_tokens"] :] == row for own, row in zip(ours, theirs, strict=True)
-            )
-            ways.append(
-                {"dtype": dtype, "batch": size, "loop": loop, "same": same, "tokens": sum(map(len, theirs))}
-            )
-        del model
+        started, same = time.time(), 0
+        for start in range(0, len(ours), size):
+            part = ours[start : start + size]
+            chats = [[{"role": "user", "content": own["user"]}] for own in part]
+            batch = tokenizer.apply_chat_template(
+                chats, add_generation_prompt=True, padding=True, return_tensors="pt"
+            ).to(device)
+            longest = max(own["completion_tokens"] for own in part)
+            with torch.inference_mode():
+                output = model.generate(**batch, do_sample=False, max_new_tokens=longest)
+            for own, row in zip(part, output[:, batch.input_ids.shape[1] :].tolist(), strict=True):
+                answer = own["ids"][own["prompt_tokens"] :]
+                same += answer == row[: len(answer)]
+        return {"dtype": dtype, "batch": size, "loop": time.time() - started, "same": same}
+
+    ways = [attempt(dtype, len(ours)) for dtype in ("bfloat16", "float32")]
+    best = min(ways, key=lambda way: way["loop"])
+    # Smaller batches wait less for their longest answer. Halve the batch for as long as that helps.
+    while best["batch"] > 1:
+        ways.append(attempt(best["dtype"], best["batch"] // 2))
+        if ways[-1]["loop"] >= best["loop"]:
+            break
+        best = ways[-1]
     print(json.dumps({"finished": time.time(), "ways": ways}))
 
 

@@ -49,6 +49,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   async generate() {
     await timeDecoding(await narrow(), 48, 256);
     await timeDecoding(await narrow(), 1, 256);
+    await timeDecoding(await narrow(), 2, 128, 2900);
     await timeDecoding(await random("Qwen3-1.7B"), 12, 32);
   },
   async analyze() {
