@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../dist/study.schema.json
 # GeoMathCode's Table 5: which tells more of the symbols in a problem, the code of its diagram or the diagram itself?
 title: Code against image in SmolVLM-256M-Instruct
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../dist/study.schema.json
 # The study that `stepscope demo` runs. Copy it to start your own; docs/studies.md lists the keys.
 title: SmolLM2-135M before and after instruction tuning
 

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../dist/study.schema.json
 # The whole loop on a CPU: a base model is fine-tuned, solves problems that it has not seen, and is compared with
 # its earlier selves. docs/training.md has the results.
 title: SmolLM2-135M before and after LoRA+ on synthetic traces

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../dist/study.schema.json
 # Self-Dual's answers, seen from inside. Do its two paths occupy different subspaces? From which layer and step can a
 # probe tell that the final answer will be wrong? Put in your own model and problems.
 title: Self-Dual's two paths in SmolLM2-135M-Instruct

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../dist/study.schema.json
 # From problems to a report: a model solves them, its code is run, its answers are graded, and its states are analysed.
 # A model this small gets nearly every answer wrong. Put in your own.
 title: SmolLM2-135M on the tuned model's own solutions

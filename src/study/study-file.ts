@@ -18,7 +18,7 @@ const stage = z
   .transform((options) => (options === true || options === null ? {} : options))
   .optional();
 
-const studySchema = readOptionsSchema.extend({
+export const studySchema = readOptionsSchema.extend({
   title: z.string().optional(),
   out: z.string().optional(),
   data: z.string().optional(),
@@ -55,6 +55,14 @@ const studySchema = readOptionsSchema.extend({
 
 export type StudyFile = z.output<typeof studySchema>;
 
+/** Options of the commands that a study keeps out of some of its parts. */
+export const MISPLACED = {
+  ofStudy: ["out", "stores", "names"],
+  ofCommand: ["shard"],
+  ofCheckpoint: ["model", "adapter", "template", "processor"],
+  ofRecords: ["data", "fields", "problems", "imageRoot"],
+};
+
 export type Entry = StudyFile["checkpoints"][number];
 
 /** One that reads another's traces writes its own only if it asks to, for their scores. */
@@ -88,27 +96,19 @@ function checkStudy(
     throw new InputError(
       `${file}: train has options, but no checkpoint is trained. Give one of them train: true.`,
     );
+  refuse(MISPLACED.ofCheckpoint, trainings, "belongs to the checkpoint, not to its train");
   refuse(
-    ["model", "adapter", "template", "processor"],
-    trainings,
-    "belongs to the checkpoint, not to its train",
-  );
-  refuse(
-    ["out", "stores", "names", ...(execute ? ["executed"] : [])],
+    [...MISPLACED.ofStudy, ...(execute ? ["executed"] : [])],
     [...stages, ...trainings, extract, analyze, ...checkpoints],
     "is set by the study itself, under the `out` at the top of the file",
   );
   refuse(
-    ["shard"],
+    MISPLACED.ofCommand,
     [...stages, extract, ...checkpoints],
     "is an option of the command: run --only STAGE --shard 3/8",
   );
   refuse(["executed"], stages, "belongs to extract or to a checkpoint, unless the study has execute");
-  refuse(
-    ["data", "fields", "problems", "imageRoot"],
-    stages,
-    "belongs at the top of the file, or to a checkpoint",
-  );
+  refuse(MISPLACED.ofRecords, stages, "belongs at the top of the file, or to a checkpoint");
   const names = checkpoints.map((checkpoint) => checkpoint.name.toLowerCase());
   const repeated = checkpoints.find((_, index) => names.indexOf(names[index]) < index);
   const trained = checkpoints.filter((checkpoint) => checkpoint.train).map(({ name }) => name.toLowerCase());

@@ -1,8 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import type { Command } from "commander";
+import { expect, test, vi } from "vitest";
+import { createProgram } from "../../src/cli/program.js";
 import { packagePath } from "../../src/package.js";
+import { silent } from "../../src/progress.js";
 import { fixture, readLines, scratch } from "../support/files.js";
 
 function stepscope(cwd: string, ...args: string[]) {
@@ -64,3 +67,22 @@ test.each([
   expect(stderr).not.toMatch(/\n\s+at /);
   expect(status).toBe(2);
 });
+
+function leaves(command: Command): Command[] {
+  return command.commands.length === 0 ? [command] : command.commands.flatMap(leaves);
+}
+
+test.each(leaves(createProgram(silent)).map((command, index) => [command.name(), index]))(
+  "%s --help has an example that it takes",
+  async (_, index) => {
+    const program = createProgram(silent);
+    const command = leaves(program)[index];
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    const example = /Examples?:\n {2}stepscope (.+)/.exec(help)![1];
+    const action = vi.fn();
+    command.action(action);
+    await program.parseAsync(example.split(" "), { from: "user" });
+    expect(action).toHaveBeenCalledOnce();
+  },
+);
