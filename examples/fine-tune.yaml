@@ -25,7 +25,7 @@ evaluate: true
 checkpoints:
   - name: base
     model: smollm2-135m
-    # Its own answers are only graded. They have no markers to take states at, so it reads the tuned model's.
+    # Its own answers are only graded. Few have markers to take states at, so it reads the tuned model's.
     generate: { maxTokens: 128 }
     tracesOf: sft
   - name: sft

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { copyFile, mkdir, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
@@ -10,6 +11,7 @@ import { InputError } from "../errors.js";
 import { readJson } from "../formats/schema.js";
 import { jsonText, writeWhole } from "../formats/writing.js";
 import { silent } from "../progress.js";
+import { readText } from "../text.js";
 import { withChanges } from "../vision/processor.js";
 
 const TOKENIZER = [
@@ -48,12 +50,6 @@ export async function writeStart(
     const path = await from.find(({ files }) => files.includes(name))?.fetch(name);
     if (path !== undefined) await copyFile(path, join(folder, name));
   };
-  const change = async (name: string, path: string, changes: object): Promise<void> => {
-    await writeWhole(
-      join(folder, name),
-      jsonText({ ...(await readJson(path, z.looseObject({}))), ...changes }),
-    );
-  };
 
   const configFile = await source.fetch("config.json");
   if (adapter) {
@@ -65,11 +61,8 @@ export async function writeStart(
     await copy("model.safetensors.index.json", [source]);
     for (const file of await weightFiles(source))
       await symlink(await realpath(await source.fetch(file)), join(folder, file));
-    await change(
-      "config.json",
-      configFile,
-      options.float32 ? { dtype: "float32", torch_dtype: "float32" } : {},
-    );
+    const text = await readText(configFile);
+    await writeWhole(join(folder, "config.json"), options.float32 ? inFloat32(text) : text);
   }
   for (const name of TOKENIZER) await copy(name, [vocabulary]);
   for (const name of OTHERS) await copy(name, sources);
@@ -77,8 +70,12 @@ export async function writeStart(
   if ("vision_config" in config) {
     const settings = withChanges(await readProcessorConfig(checkpoint), options.processor ?? {});
     await writeWhole(join(folder, IMAGES), jsonText(settings));
-    if (sources.some(({ files }) => files.includes(PROCESSOR)))
-      await change(PROCESSOR, join(folder, PROCESSOR), { image_processor: settings });
+    const whole = join(folder, PROCESSOR);
+    if (existsSync(whole))
+      await writeWhole(
+        whole,
+        jsonText({ ...(await readJson(whole, z.looseObject({}))), image_processor: settings }),
+      );
   }
 
   const written = (await openCheckpoint({ model: folder }, silent)).template;
@@ -88,4 +85,11 @@ export async function writeStart(
         "checkpoints could not carry it. Give --template a copy of its file with those tokens written out.",
     );
   }
+}
+
+/** Edited as text: JSON.stringify would write 1.0 as 1, which transformers refuses where it wants a float. */
+function inFloat32(config: string): string {
+  return config
+    .replace(/(?<="(?:torch_)?dtype":\s*)(?:"\w+"|null)/g, '"float32"')
+    .replace("{", '{ "dtype": "float32",');
 }

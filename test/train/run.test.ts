@@ -146,6 +146,9 @@ test("verl's run starts from the borrowed template, keeps settings apart, and sp
     trainer: { logger: ["console"], nnodes: 2 },
   });
   const { template } = await openCheckpoint({ model: config.actor_rollout_ref.model.path }, silent);
+  expect(readFileSync(join(options.out, "start/config.json"), "utf8")).toBe(
+    readFileSync(join(options.model, "config.json"), "utf8"),
+  );
   expect(template.render("?")).toBe("<|im_start|>user\n?<|im_end|>\n<|im_start|>assistant\n");
   expect((await written({ learningRate: 1e-5 })).trainer.default_local_dir).not.toBe(
     config.trainer.default_local_dir,
