@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { InputError } from "../../src/errors.js";
 import { scratch } from "../support/files.js";
 import { disk } from "./disk.js";
@@ -9,6 +9,7 @@ export type Command = () => Promise<number | void>;
 
 /** `npm run test:faults` sets this, to try every moment. */
 const IS_THOROUGH = process.env.STEPSCOPE_THOROUGH === "1";
+if (IS_THOROUGH) vi.setConfig({ testTimeout: 3_600_000 });
 
 /** `count` of the numbers below `total`, evenly spread, with the last. */
 function spread(total: number, count: number) {
