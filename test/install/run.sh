@@ -37,4 +37,5 @@ seen=$(connections node program.js "$root/test/fixtures/checkpoints/llama")
 
 echo "From a git URL; the demo takes up the first one's work"
 install_in git "git+file://$root"
+node program.js "$root/test/fixtures/checkpoints/llama"
 diff --recursive --exclude node_modules --exclude "*.d.ts" "$work"/{tarball,git}/node_modules/stepscope
