@@ -67,10 +67,10 @@ export async function timeDecoding(
   if (device !== "cpu" || existsSync(model) || !existsSync(LLAMA.program)) return;
   const slots = Math.min(count, 32);
   const flags = `--parallel ${slots} --ctx-size ${(512 + context) * slots} --threads ${availableParallelism()}`;
-  const { endpoint, stop } = await serveSmolLm(model, { ...LLAMA, folder, flags, type: "BF16" });
+  const { endpoint, stop } = await serveSmolLm(model, { ...LLAMA, folder, flags });
   const served = await answer("served", { endpoint, concurrency: slots });
   stop();
   // Rounding changes some answers. The server refills its batch as Stepscope does, so its time goes with its tokens.
-  const remark = `bfloat16; scaled from ${served.tokens} tokens to ${ours.tokens}`;
+  const remark = `float32; scaled from ${served.tokens} tokens to ${ours.tokens}`;
   report("… against llama.cpp's server", ours.loop, (served.loop * ours.tokens) / served.tokens, remark);
 }

@@ -33,7 +33,7 @@ export function tensorsOf(weights: Weights, build: (net: Network) => void): Map<
 }
 
 /** Pairs an architecture with weights, having checked that every tensor is there, fits, and is used. */
-export function assembleModel(architecture: Architecture, weights: Weights): Model {
+function assembleModel(architecture: Architecture, weights: Weights): Model {
   const { vision } = architecture;
   architecture.embed(weights, [], []);
   const used = tensorsOf(weights, (net) => {

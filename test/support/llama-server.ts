@@ -8,21 +8,14 @@ import { openSource } from "../../src/checkpoint/source.js";
 import { packagePath } from "../../src/package.js";
 import { silent } from "../../src/progress.js";
 
-/** Serves a SmolLM2 checkpoint with llama.cpp, on loopback, in float32 or as `type`. `python` has the gguf package. */
+/** Serves a SmolLM2 checkpoint in float32 with llama.cpp, on loopback. `python` has the gguf package. */
 export async function serveSmolLm(
   model: string,
-  {
-    program,
-    python,
-    folder,
-    flags,
-    type,
-  }: Record<"program" | "python" | "folder" | "flags", string> & { type?: "BF16" },
+  { program, python, folder, flags }: Record<"program" | "python" | "folder" | "flags", string>,
 ) {
-  const [exact, gguf] = ["F32", type ?? "F32"].map((name) => join(folder, `${name}.gguf`));
+  const gguf = join(folder, "model.gguf");
   const weights = await (await openSource(model, silent)).fetch("model.safetensors");
-  execFileSync(python, [packagePath("reference/smollm_to_gguf.py"), dirname(weights), exact]);
-  if (type) execFileSync(join(dirname(program), "llama-quantize"), [exact, gguf, type], { stdio: "pipe" });
+  execFileSync(python, [packagePath("reference/smollm_to_gguf.py"), dirname(weights), gguf]);
 
   const listener = createServer().listen(0, "127.0.0.1");
   await once(listener, "listening");
