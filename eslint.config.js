@@ -4,7 +4,7 @@ import tseslint from "typescript-eslint";
 
 /** Data flows one way: the folders under src/ that each folder may import. See docs/architecture.md. */
 const mayImport = {
-  traces: [],
+  traces: ["formats"],
   checkpoint: ["formats"],
   formats: [],
   graph: [],
@@ -28,7 +28,7 @@ const mayImport = {
   solve: ["architectures", "checkpoint", "formats", "numerics", "runner", "sandbox", "traces", "vision"],
   sandbox: ["formats", "numerics", "traces"],
   judge: ["formats", "sandbox", "solve", "traces"],
-  evaluate: ["formats", "judge", "numerics", "report", "sandbox", "traces"],
+  evaluate: ["formats", "judge", "numerics", "report", "sandbox", "traces", "vision"],
   dataset: ["evaluate", "formats", "judge", "numerics", "sandbox", "solve", "traces", "vision"],
   train: [
     "architectures",
@@ -43,7 +43,7 @@ const mayImport = {
     "vision",
   ],
   analysis: ["formats", "graph", "numerics", "store"],
-  report: ["analysis", "formats", "numerics", "store"],
+  report: ["analysis", "formats", "numerics", "store", "vision"],
   browser: ["analysis", "formats", "report"],
   machine: ["checkpoint", "runner", "sandbox"],
   study: [

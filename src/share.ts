@@ -8,7 +8,7 @@ export interface Share {
 
 export const shareSchema = z.string().refine((text) => {
   const { index, count } = parseShare(text);
-  return /^\d+\/\d+$/.test(text) && index >= 1 && index <= count;
+  return /^\d{1,9}\/\d{1,9}$/.test(text) && index >= 1 && index <= count;
 }, "It must be such as 3/8, counted from 1/8 to 8/8");
 
 export function parseShare(text = "1/1"): Share {

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { copyFile, mkdir, readdir, rm, symlink } from "node:fs/promises";
+import { createReadStream, existsSync, lstatSync } from "node:fs";
+import { mkdir, readdir, rm, symlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import type { ListFileEntry } from "@huggingface/hub";
 import { InputError, messageOf } from "../errors.js";
-import { writeWhole } from "../formats/writing.js";
+import { writeUnlessThere, writeWhole } from "../formats/writing.js";
 import type { Progress } from "../progress.js";
 import { readText } from "../text.js";
 import { hubSettings } from "./hub-settings.js";
@@ -83,7 +83,8 @@ export async function openHubSource(id: string, revision: string, progress: Prog
         throw new InputError(`${path} of ${id} could not be downloaded: ${explain(error)}`);
       }
     }
-    await writeWhole(blob, chunks());
+    // A faster run may be reading its own copy by now.
+    await writeUnlessThere(blob, chunks());
   }
 
   async function fetchFile(name: string): Promise<string> {
@@ -112,12 +113,14 @@ function isPlainName(name: string): boolean {
 
 async function link(blob: string, pointer: string): Promise<void> {
   await mkdir(dirname(pointer), { recursive: true });
-  await rm(pointer, { force: true });
+  // Only a link that leads nowhere: another run may be reading through one that does.
+  if (lstatSync(pointer, { throwIfNoEntry: false }) && !existsSync(pointer))
+    await rm(pointer, { force: true });
   try {
     await symlink(relative(dirname(pointer), blob), pointer);
   } catch {
     // Windows allows links only in developer mode; or another run has just made this one.
-    if (!existsSync(pointer)) await copyFile(blob, pointer);
+    if (!existsSync(pointer)) await writeUnlessThere(pointer, createReadStream(blob));
   }
 }
 

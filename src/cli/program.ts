@@ -141,7 +141,7 @@ export function createProgram(progress: Progress): Command {
     .requiredOption("--out <folder>", "where to write states.npy and its tables")
     .action(async (store: string, options: Omit<ExportOptions, "store">) => {
       const { exportStore } = await import("../store/export.js");
-      await exportStore({ ...options, store });
+      await exportStore({ ...options, store }, progress);
       console.log(options.out);
     });
 

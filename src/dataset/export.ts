@@ -1,10 +1,9 @@
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { checkOutputs, type Content, jsonText, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, type Content, jsonText, removeOutputs, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readPrompt } from "../solve/prompts.js";
 import { readOptionsSchema, readTraces } from "../traces/records.js";
@@ -84,7 +83,7 @@ export async function exportDataset(
   await alone(out, command, async () => {
     await checkOutputs(out, [...Object.keys(contents), ...stale], command);
     // First, so that no set of an earlier export is ever found beside one of this.
-    for (const name of stale) await rm(join(out, name), { force: true });
+    await removeOutputs(out, stale, command);
     await writeOutputs(out, contents, command);
   });
 

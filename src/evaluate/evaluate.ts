@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
 import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { checkOutputs, jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, jsonLines, jsonText, replaceOutputs } from "../formats/writing.js";
 import { readJudges } from "../judge/options.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readTraces } from "../traces/records.js";
@@ -43,18 +43,16 @@ async function evaluateAll(settings: EvaluateSettings, progress: Progress): Prom
 
   // All that can refuse comes before a judge is paid.
   const { out, sheet: size, seed } = settings;
-  const rubrics = judges.length > 0 ? ["rubrics.jsonl"] : [];
-  await checkOutputs(out, ["scores.jsonl", "summary.json", "report.html", ...rubrics], "evaluate");
+  const judged = judges.length > 0 ? ["rubrics.jsonl"] : [];
+  await checkOutputs(out, ["scores.jsonl", "summary.json", "report.html", ...judged], "evaluate");
   const records = judges.length > 0 || size !== undefined ? files.flatMap(materialOf) : [];
   const ratings = await readRatings(settings.ratings ?? [], records);
   if (size !== undefined)
     await (await import("./sheet.js")).writeSheet(records, { out, size, seed }, progress);
-  if (judges.length > 0) {
-    const { addJudgements } = await import("./judging.js");
-    await writeOutputs(out, {
-      "rubrics.jsonl": jsonLines(await addJudgements(records, judges, settings, progress)),
-    });
-  }
+  const rubrics =
+    judges.length > 0
+      ? await (await import("./judging.js")).addJudgements(records, judges, settings, progress)
+      : undefined;
 
   const summary = summarise(
     files,
@@ -63,14 +61,16 @@ async function evaluateAll(settings: EvaluateSettings, progress: Progress): Prom
   );
   const scores = files.flatMap(({ graded }) => graded.map(({ score }) => score));
   const notices = files.flatMap(({ graded }, index) => caveats(summary.files[index], graded));
-  await writeOutputs(
-    settings.out,
+  await replaceOutputs(
+    out,
     {
+      ...(rubrics && { "rubrics.jsonl": jsonLines(rubrics) }),
       "scores.jsonl": jsonLines(scores),
       "summary.json": jsonText(summary),
       ...(await reportFiles(summary, scores, notices)),
     },
     "evaluate",
+    progress,
   );
   for (const notice of notices) progress.note(notice);
   return { summary, scores, report: join(settings.out, "report.html") };

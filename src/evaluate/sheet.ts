@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import sharp from "sharp";
 import { InputError } from "../errors.js";
 import { csv } from "../formats/csv.js";
 import { writeOutputs } from "../formats/writing.js";
@@ -10,6 +9,7 @@ import { stratifiedSample } from "../numerics/sampling.js";
 import { counted, type Progress } from "../progress.js";
 import { type Html, html } from "../report/html.js";
 import { pageShell } from "../report/shell.js";
+import { withImage } from "../vision/picture.js";
 import type { Material } from "./material.js";
 import { itemsOf, readSheet, SCORE_COLUMNS } from "./ratings.js";
 
@@ -91,11 +91,9 @@ async function section(title: string, { problem, response, blocks }: Material): 
 }
 
 async function picture(path: string): Promise<Html> {
-  const small = sharp(path).resize(720, 720, { fit: "inside", withoutEnlargement: true });
-  const bytes = await small
-    .webp()
-    .toBuffer()
-    .catch(() => undefined);
+  const bytes = await withImage(path, (image) =>
+    image.resize(720, 720, { fit: "inside", withoutEnlargement: true }).webp().toBuffer(),
+  ).catch(() => undefined);
   return bytes
     ? html`<img
         src="data:image/webp;base64,${bytes.toString("base64")}"

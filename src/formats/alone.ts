@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { open, readdir, rm, rmdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
-import { codeOf, InputError } from "../errors.js";
+import { InputError } from "../errors.js";
+import { parseShare, type Share } from "../share.js";
 import { digestOf } from "./digest.js";
+import { isGone, underMark } from "./marks.js";
 import { writingTo } from "./unfinished.js";
 import { describeWriter, hasEnded, writerTag } from "./writers.js";
 
@@ -12,8 +14,8 @@ import { describeWriter, hasEnded, writerTag } from "./writers.js";
 const BEAT = 500;
 const SILENCE = 15_000;
 
-/** A mark this old is dropped at once. It allows for machines whose clocks differ. */
-const LONG_AGO = 600_000;
+/** How a mark's name ends: with the share and the writer's tag. */
+const HOLDER = /^(\d+)of(\d+)-(.+)$/;
 
 /** On a thread of its own, since one call to the model can hold the main thread for minutes. */
 const HEART = `
@@ -25,31 +27,39 @@ setInterval(beat, ${BEAT});`;
 
 /**
  * Does `work` unless another run is doing the same `job` in `folder`, on this machine or another. Each run marks its
- * presence with a file of its own, which a kill cannot leave standing in the way: see `outlast`.
+ * presence with a file of its own, which a kill cannot leave standing in the way: see `outlast`. Shares of one division
+ * go side by side.
  */
 export async function alone<Result>(
   folder: string,
   job: string,
   work: () => Promise<Result>,
+  share: Share = parseShare(),
 ): Promise<Result> {
   const prefix = `.stepscope-running-${digestOf(job).slice(0, 8)}-`;
-  const own = prefix + writerTag();
-  const mark = join(folder, own);
+  const own = `${prefix}${share.index}of${share.count}-${writerTag()}`;
+  const mark = resolve(folder, own);
   const isNew = !existsSync(folder);
   let heart: Worker | undefined;
   let start: NodeJS.Timeout | undefined;
   try {
     for (;;) {
       await writingTo(mark, () => writeFile(mark, ""));
-      const rivals = (await readdir(folder)).filter((name) => name.startsWith(prefix) && name !== own);
+      const rivals = (await readdir(folder)).flatMap((name) => {
+        const parts = name.startsWith(prefix) && name !== own && HOLDER.exec(name.slice(prefix.length));
+        if (!parts) return [];
+        const [index, count] = [Number(parts[1]), Number(parts[2])];
+        return count === share.count && index !== share.index ? [] : [{ name, index, count, tag: parts[3] }];
+      });
       if (rivals.length === 0) break;
       // Two runs that start together both step back, and come again at different times.
-      await rm(mark);
-      for (const rival of rivals) {
-        const tag = rival.slice(prefix.length);
-        if (await outlast(join(folder, rival), tag)) continue;
+      await rm(mark, { force: true });
+      const areGone = await Promise.all(rivals.map(({ name, tag }) => outlast(join(folder, name), tag)));
+      const rival = rivals.find((_, index) => !areGone[index]);
+      if (rival) {
+        const part = rival.count > 1 ? `share ${rival.index}/${rival.count}, ` : "";
         throw new InputError(
-          `Another run of ${job} (${describeWriter(tag)}) is writing to ${folder}. Wait for it, or choose another --out.`,
+          `Another run of ${job} (${part}${describeWriter(rival.tag)}) is writing to ${folder}. Wait for it, or choose another --out.`,
         );
       }
       await sleep(Math.random() * 50);
@@ -58,7 +68,7 @@ export async function alone<Result>(
       () => (heart = new Worker(HEART, { eval: true, execArgv: [], workerData: mark })),
       BEAT,
     );
-    return await work();
+    return await underMark(mark, work);
   } finally {
     clearTimeout(start);
     await heart?.terminate();
@@ -68,12 +78,15 @@ export async function alone<Result>(
   }
 }
 
-/** False as soon as a mark is touched. True once it is gone, or is removed here because its run has ended. */
+/**
+ * False as soon as a mark is touched. True once it is gone, or is removed here because its run has ended. Its date
+ * says nothing, since clocks differ.
+ */
 async function outlast(mark: string, tag: string): Promise<boolean> {
   const began = performance.now();
   const first = await touched(mark);
   if (first === undefined) return true;
-  while (!hasEnded(tag) && Date.now() - first < LONG_AGO && performance.now() - began < SILENCE) {
+  while (!hasEnded(tag) && performance.now() - began < SILENCE) {
     await sleep(BEAT / 5);
     const latest = await touched(mark);
     if (latest !== first) return latest === undefined;
@@ -88,7 +101,7 @@ async function touched(mark: string): Promise<number | undefined> {
     const file = await open(mark);
     return (await file.stat().finally(() => file.close())).mtimeMs;
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ESTALE") return undefined;
+    if (isGone(error)) return undefined;
     throw error;
   }
 }

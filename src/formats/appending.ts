@@ -25,5 +25,9 @@ export async function* linesOf(path: string): AsyncIterable<string> {
   const file = await open(path).catch((error: unknown) => {
     if (codeOf(error) !== "ENOENT") throw error;
   });
-  for await (const line of file?.readLines() ?? []) if (line.trim() !== "") yield line;
+  try {
+    for await (const line of file?.readLines() ?? []) if (line.trim() !== "") yield line;
+  } finally {
+    await file?.close();
+  }
 }

@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { Appender, linesOf } from "./appending.js";
 import { digestOfFile } from "./digest.js";
 import { parseOrIgnore } from "./schema.js";
+import { isFileWithin } from "./within.js";
 
 /** Only ever appended to, and before the file that a line is about, so that no kill or second run can disown a file. */
-const OWN_FILES = ".stepscope-files.jsonl";
+export const OWN_FILES = ".stepscope-files.jsonl";
 
 const entrySchema = z.object({
   name: z.string(),
@@ -52,6 +54,30 @@ async function objectionTo(path: string, entries: Entry[], command?: string): Pr
   if (!entry) return "has been changed since Stepscope wrote it";
   const isAnothers = command !== undefined && entry.command !== undefined && entry.command !== command;
   return isAnothers ? `was written by ${String(entry.command)}, not by ${command}` : undefined;
+}
+
+/** The names in `folder` that Stepscope has written or claimed, or those that `command` was the last to write. */
+export async function recordedOutputs(folder: string, command?: string): Promise<string[]> {
+  return [...(await readEntries(folder))]
+    .filter(([, entries]) => command === undefined || entries.at(-1)?.command === command)
+    .map(([name]) => name);
+}
+
+/** Removes those of `names` that are as `command` wrote them, and returns the others that are there. */
+export async function removeOutputs(
+  folder: string,
+  names: readonly string[],
+  command: string,
+): Promise<string[]> {
+  const entries = await readEntries(folder);
+  const left: string[] = [];
+  for (const name of names) {
+    const path = join(folder, name);
+    if (!(await isFileWithin(folder, path))) continue;
+    if ((await objectionTo(path, entries.get(name) ?? [], command)) === undefined) await rm(path);
+    else left.push(name);
+  }
+  return left;
 }
 
 export async function recordOutputs(folder: string, written: readonly Entry[]): Promise<void> {

@@ -1,6 +1,7 @@
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, InputError } from "../errors.js";
+import { checkMark } from "./marks.js";
 import { hasEnded, WRITER_TAG, writerTag } from "./writers.js";
 
 export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>;
@@ -9,6 +10,9 @@ export type Content = string | Uint8Array | Iterable<string | Uint8Array> | Asyn
 export const UNFINISHED = ".incomplete";
 
 const TEMPORARY = new RegExp(`[.](${WRITER_TAG})${UNFINISHED}$`);
+
+/** In milliseconds. A file that is being written is touched all the time, and clocks differ by far less. */
+const ABANDONED = 86_400_000;
 
 const swept = new Set<string>();
 
@@ -31,6 +35,7 @@ export async function writeUnfinished(
         await writeFile(temporary, content, { flush: true });
       });
     }
+    await checkMark();
     await place(temporaries);
   } finally {
     for (const temporary of temporaries) await rm(temporary, { force: true }).catch(() => undefined);
@@ -39,6 +44,7 @@ export async function writeUnfinished(
 
 /** Makes the folder of `path` and then writes. The system's own message for a full disk does not say which disk. */
 export async function writingTo(path: string, write: () => Promise<void>): Promise<void> {
+  await checkMark();
   try {
     await mkdir(dirname(path), { recursive: true });
     await write();
@@ -58,7 +64,10 @@ async function sweep(folder: string): Promise<void> {
   swept.add(resolve(folder));
   for (const name of await readdir(folder)) {
     const tag = TEMPORARY.exec(name)?.[1];
+    if (tag === undefined) continue;
+    const path = join(folder, name);
+    const age = Date.now() - ((await stat(path).catch(() => undefined))?.mtimeMs ?? Infinity);
     // In a shared folder it may be another user's.
-    if (tag !== undefined && hasEnded(tag)) await rm(join(folder, name)).catch(() => undefined);
+    if (hasEnded(tag) || age > ABANDONED) await rm(path).catch(() => undefined);
   }
 }

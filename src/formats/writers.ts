@@ -1,9 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { existsSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { codeOf } from "../errors.js";
 import { digestOf } from "./digest.js";
 
-const MACHINE = digestOf(hostname()).slice(0, 8);
+const PID_NAMESPACE = "/proc/self/ns/pid";
+
+/** Containers may share a hostname, and yet not see each other's processes. */
+const MACHINE = digestOf([hostname(), existsSync(PID_NAMESPACE) && readlinkSync(PID_NAMESPACE)]).slice(0, 8);
 
 /** A tag within a file's name: the machine, the process and a random part. */
 export const WRITER_TAG = String.raw`[0-9a-f]{8}-\d+-[0-9a-f]{8}`;
@@ -27,5 +31,5 @@ export function hasEnded(tag: string): boolean {
 
 export function describeWriter(tag: string): string {
   const [machine, id] = tag.split("-");
-  return `process ${id}${machine === MACHINE ? "" : " of another machine"}`;
+  return `process ${id}${machine === MACHINE ? "" : " of another machine or container"}`;
 }

@@ -1,8 +1,6 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import type { AnalyzeSettings } from "../analysis/options.js";
 import type { Analysis } from "../analysis/results.js";
-import type { Content } from "../formats/writing.js";
+import { type Content, recordedOutputs } from "../formats/writing.js";
 import { contextOf } from "./figures/context.js";
 import { drawFigures } from "./figures/sections.js";
 import { REPORT_FILE } from "./layout.js";
@@ -35,7 +33,5 @@ export async function reportFiles(
 
 /** The figures that a report in this folder is likely to replace: their names are known only after the analysis. */
 export async function earlierFigures(out: string): Promise<string[]> {
-  const files = await readdir(join(out, "figures")).catch(() => []);
-  const names = files.flatMap((file) => /^(.+)\.vl\.json$/.exec(file)?.[1] ?? []);
-  return names.flatMap((name) => ["vl.json", "svg", "png"].map((ending) => `figures/${name}.${ending}`));
+  return (await recordedOutputs(out, "analyze")).filter((name) => name.startsWith("figures/"));
 }

@@ -37,8 +37,8 @@ export interface Generation {
 export async function generate(options: GenerateOptions, progress: Progress = silent): Promise<Generation> {
   const settings = validate(generateOptionsSchema, options, "generate");
   const { out, shard } = settings;
-  const job = `generate for ${basename(out)}${parseShare(shard).count > 1 ? `, share ${String(shard)}` : ""}`;
-  return alone(dirname(out), job, () => generateAll(settings, progress));
+  const job = `generate for ${basename(out)}`;
+  return alone(dirname(out), job, () => generateAll(settings, progress), parseShare(shard));
 }
 
 async function generateAll(settings: GenerateSettings, progress: Progress): Promise<Generation> {

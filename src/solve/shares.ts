@@ -4,7 +4,7 @@ import { isDealtTo, type Share } from "../share.js";
 import { Journal, type Saved } from "./journal.js";
 import type { LanguageModel } from "./model.js";
 import type { GenerateSettings } from "./options.js";
-import { settledIn } from "./resuming.js";
+import { reusable, settledIn } from "./resuming.js";
 import { type Answer, recordOf, type Task } from "./tasks.js";
 
 /** Each share of an output has a file and a journal of its own, since appending from several machines is not safe. */
@@ -43,7 +43,6 @@ export async function finishShare(
       const answer = known.get(task.key);
       return answer ? recordOf(task, answer, model, settings) : [];
     });
-  let all = answers;
   if (share.count > 1) {
     await journalOf(out, share).finish(
       linesOf(
@@ -51,9 +50,15 @@ export async function finishShare(
         answers,
       ),
     );
-    // Read after that is written, so that of two shares that end together at least one sees the other.
-    all = new Map([...settledIn(await readSaved(out), tasks, model, settings), ...answers]);
   }
+  // Read after that is written, so that of two shares that end together at least one sees the other. The output may
+  // also have been edited since the run began.
+  const saved = await readSaved(out);
+  const all = new Map([
+    ...settledIn(saved, tasks, model, settings),
+    ...answers,
+    ...reusable(saved, tasks, model, settings),
+  ]);
   const lines = linesOf(tasks, all);
   if (lines.length === tasks.length) await finishOutput(out, lines);
   return tasks.length - lines.length;

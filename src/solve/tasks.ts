@@ -7,6 +7,7 @@ import { isFreeForm, type Method, tokenCounts } from "../traces/generation.js";
 import { problemText, withoutPlaceholders } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
 import type { Work } from "./attempt.js";
+import { digestOfRebuilt } from "./edits.js";
 import type { Saved } from "./journal.js";
 import { canContinue, DEFINITIONS, type Solution } from "./methods.js";
 import type { LanguageModel, Request } from "./model.js";
@@ -175,8 +176,8 @@ export function recordOf(
   answer: Answer,
   model: LanguageModel,
   settings: GenerateSettings,
-): object {
-  return {
+): Saved {
+  const record = {
     ...problemRecord(
       trace,
       trace.images.map((image) => relative(dirname(settings.out), image)),
@@ -189,4 +190,5 @@ export function recordOf(
     ...(settings.samples > 1 && { sample }),
     ...answer,
   };
+  return { ...record, generation: { ...answer.generation, digest: digestOfRebuilt(record) } };
 }

@@ -4,7 +4,8 @@ import { InputError } from "../errors.js";
 import { alone } from "../formats/alone.js";
 import { bytesOf } from "../formats/binary.js";
 import { npyHeader } from "../formats/npy.js";
-import { jsonLines, jsonText, writeOutputs } from "../formats/writing.js";
+import { jsonLines, jsonText, replaceOutputs } from "../formats/writing.js";
+import { type Progress, silent } from "../progress.js";
 import { MANIFEST_FILE, type Store } from "./layout.js";
 import { rowCount } from "./manifest.js";
 import { openShard, openStore, readShardLayer } from "./read.js";
@@ -24,7 +25,10 @@ export interface ExportOptions {
 }
 
 /** Writes a store as files that NumPy and pandas read. */
-export async function exportStore({ store: path, out }: ExportOptions): Promise<void> {
+export async function exportStore(
+  { store: path, out }: ExportOptions,
+  progress: Progress = silent,
+): Promise<void> {
   const store = await openStore(path);
   if (existsSync(join(out, MANIFEST_FILE))) throw new InputError(`${out} is a store. Choose another --out.`);
   const { manifest, rows, traces } = store;
@@ -47,7 +51,7 @@ export async function exportStore({ store: path, out }: ExportOptions): Promise<
     ...Object.fromEntries(pictures.map((file) => [file, bytesIn(join(path, file))])),
     [EXPORTED.meta]: jsonText({ ...manifest, devices: store.devices }),
   };
-  await alone(out, "export", () => writeOutputs(out, files, "export"));
+  await alone(out, "export", () => replaceOutputs(out, files, "export", progress));
 }
 
 /** Read only when it is written. */

@@ -7,7 +7,7 @@ import { findNonFinite, FLOAT_BYTES, readFloats } from "../formats/binary.js";
 import { digestOfFile } from "../formats/digest.js";
 import { openNpy } from "../formats/npy.js";
 import { readJson, validate } from "../formats/schema.js";
-import { writeWhole } from "../formats/writing.js";
+import { writeUnlessThere } from "../formats/writing.js";
 import { version } from "../package.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { readText } from "../text.js";
@@ -111,7 +111,7 @@ export async function importStore(options: ImportOptions, progress: Progress = s
   const traces = exported ? await exportedTraces(states) : [];
   await prepareStore(store, rows, traces);
   for (const file of await imageFiles(dirname(states), traces))
-    await writeWhole(join(out, file), await readFile(join(dirname(states), file)));
+    await writeUnlessThere(join(out, file), await readFile(join(dirname(states), file)));
   if (!grouped)
     progress.note(`${options.rows} has no group column, so each trace counts as a problem of its own.`);
   for (const shard of missingShards(store)) {

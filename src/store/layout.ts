@@ -11,6 +11,7 @@ export interface Store {
 export const MANIFEST_FILE = "manifest.json";
 export const ROWS_FILE = "rows.jsonl";
 export const TRACES_FILE = "traces.jsonl";
+export const CHECKSUMS_FILE = "checksums.json";
 export const IMAGES_FOLDER = "images";
 
 export function shardPath({ path }: Store, shard: number): string {

@@ -17,6 +17,7 @@ import {
   TRACES_FILE,
 } from "./layout.js";
 import { type Manifest, readManifest, rowCount } from "./manifest.js";
+import { rewriteFiles } from "./rewriting.js";
 import type { Row, StoredTrace } from "./tables.js";
 
 /** Its ids may be in a typed array, at half the size. */
@@ -66,9 +67,11 @@ export async function prepareStore(
   }
   await writeUnlessThere(join(path, MANIFEST_FILE), jsonText(manifest));
   await checkResumable(store);
-  await writeWhole(join(path, MANIFEST_FILE), jsonText(manifest));
-  await writeWhole(join(path, ROWS_FILE), jsonLines(rows));
-  await writeWhole(join(path, TRACES_FILE), traceLines(traces));
+  await rewriteFiles(path, {
+    [MANIFEST_FILE]: () => [jsonText(manifest)],
+    [ROWS_FILE]: () => jsonLines(rows),
+    [TRACES_FILE]: () => traceLines(traces),
+  });
 }
 
 function* traceLines(traces: readonly TraceToStore[]): Iterable<string> {

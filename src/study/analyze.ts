@@ -8,7 +8,7 @@ import type { Analysis } from "../analysis/results.js";
 import { tableFiles, tableNames } from "../analysis/tables.js";
 import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { checkOutputs, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, replaceOutputs, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { syntheticNotice } from "../report/figures/caveats.js";
 import { comparisons } from "../report/provenance.js";
@@ -62,7 +62,7 @@ async function measureAndWrite(
 
   // The tables first: they are what took the time.
   const tables = tableFiles(analysis, names);
-  await writeOutputs(settings.out, tables, "analyze");
+  await replaceOutputs(settings.out, tables, "analyze", progress);
   const pictures = await reportFiles(analysis, settings);
   await writeOutputs(settings.out, pictures, "analyze");
   announce(analysis.claims, plan, progress);

@@ -38,9 +38,8 @@ export function csvRows(text: string, file: string): Row[] {
   const columns = names
     .map((name, index) => ({ name, cells: body.map((line) => line.cells.at(index) ?? "") }))
     .filter(({ name }) => name !== "")
-    .map((column) => ({ ...column, values: typed(column.cells, separator) }));
-  const hasDecimalCommas =
-    separator === ";" && columns.some(({ cells }) => cells.some((cell) => DECIMAL_COMMA.test(cell.trim())));
+    .map((column) => ({ ...column, values: typed(column.cells, separator !== ",") }));
+  const hasDecimalCommas = columns.some(({ cells }) => showsDecimalCommas(cells, separator));
   return body.map((line, row) => {
     const present = columns.filter(({ cells }) => cells[row] !== "");
     return {
@@ -137,8 +136,14 @@ function checkWidth(line: Line, width: number, separator: string, file: string):
   }
 }
 
+/** Between commas a quoted "1,2" is usually a list, unless its column would otherwise be one of numbers. */
+function showsDecimalCommas(cells: string[], separator: string): boolean {
+  if (!cells.some((cell) => DECIMAL_COMMA.test(cell.trim()))) return false;
+  return separator !== "," || typed(cells, true).some((value) => typeof value === "number");
+}
+
 /** A column is boolean or numeric only if all of it is, so that "12" stays text beside "007". */
-function typed(cells: string[], separator: string): unknown[] {
+function typed(cells: string[], allowsDecimalComma: boolean): unknown[] {
   const trimmed = cells.map((cell) => cell.trim().replace(/^−/, "-"));
   const spellings = [...new Set(trimmed)].filter((cell) => cell !== "");
   if (spellings.length === 0) {
@@ -147,7 +152,7 @@ function typed(cells: string[], separator: string): unknown[] {
   if (spellings.every((cell) => /^(true|false)$/i.test(cell))) {
     return trimmed.map((cell) => (cell === "" ? null : cell.toLowerCase() === "true"));
   }
-  const decimalComma = separator !== "," && spellings.some((cell) => DECIMAL_COMMA.test(cell));
+  const decimalComma = allowsDecimalComma && spellings.some((cell) => DECIMAL_COMMA.test(cell));
   const withPoint = (cell: string): string => (decimalComma ? cell.replace(",", ".") : cell);
   const numerals = spellings.map(withPoint);
   if (numerals.every(isNumeral) && staysDistinct(numerals)) {

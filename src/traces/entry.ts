@@ -46,7 +46,7 @@ export function readEntry(row: Row, fields: Fields): Entry {
   return {
     where,
     folder: row.folder,
-    id: agreed(row, "id", fields.id, (value, path) => idOf(value, path, where)),
+    id: agreed(row, "id", fields.id, (value, path) => idOf(value, path, where)) ?? row.name,
     system:
       system ?? agreed(row, "system", systemPaths, (value, path) => scalar(value, "system", path, where)),
     question: body && question && !question.includes(body) ? `${body.trimEnd()} ${question}` : question,
@@ -157,8 +157,8 @@ function answerOf(value: unknown, path: string, row: Row): string {
   // Only a column of nothing but numbers shows that 2,5 is no pair of values. 1.250 may be either of two numbers.
   if (typeof row.value[path] === "number" && !cell.includes(".")) return cell.replace(",", ".");
   throw new InputError(
-    `${row.where}: the answer ${quote(cell)} can be read in two ways in a table with semicolons and decimal commas. ` +
-      "Write numbers like 1250 and 2.5, and a list like 2, 5; or save the table with commas.",
+    `${row.where}: the answer ${quote(cell)} can be read in two ways in a table that seems to have decimal commas. ` +
+      "Write numbers like 1250 and 2.5, and a list like 2, 5; or save the table as JSON Lines.",
   );
 }
 

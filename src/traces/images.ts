@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, stat, writeFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { cacheFolder } from "../cache.js";
 import { InputError } from "../errors.js";
+import { writeUnlessThere } from "../formats/writing.js";
 import { LARGEST } from "../largest.js";
 import { isList, isObject, quote } from "./row.js";
 import { structureIn } from "./structure.js";
@@ -80,15 +81,8 @@ function pathOfUrl(source: string): string | undefined {
 async function unpack(source: string): Promise<Image> {
   const bytes = bytesOf(source);
   const identity = digest(bytes);
-  const folder = join(cacheFolder(), "images");
-  const path = join(folder, identity);
-  if (!existsSync(path)) {
-    await mkdir(folder, { recursive: true });
-    // Shards of one run unpack the same images at the same time.
-    const partial = `${path}.${randomUUID()}`;
-    await writeFile(partial, bytes);
-    await rename(partial, path);
-  }
+  const path = join(cacheFolder(), "images", identity);
+  if (!existsSync(path)) await writeUnlessThere(path, bytes);
   return { path, identity };
 }
 

@@ -6,9 +6,10 @@ export interface Row {
   where: string;
   /** In CSV, the cells before their types were inferred: `1.50` here is `1.5` in `value`. */
   written?: Record<string, string>;
-  /** In CSV with semicolons, whether some cell is written like `2,5`. */
+  /** In CSV, whether some number seems to be written like `2,5`. */
   hasDecimalCommas?: boolean;
-  /** For a record with a file to itself: the folder of that file, and the name of any `image.png` in it. */
+  /** For a record with a file to itself: its path among the records, its folder, and any `image.png` in that. */
+  name?: string;
   folder?: string;
   picture?: string;
 }

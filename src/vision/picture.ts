@@ -52,7 +52,11 @@ export function thumbnailOf(path: string): Promise<Buffer> {
   );
 }
 
-async function withImage<Result>(path: string, use: (image: Sharp) => Promise<Result>): Promise<Result> {
+/** Opens an image within the limits on size, or throws `UnreadableImage`. */
+export async function withImage<Result>(
+  path: string,
+  use: (image: Sharp) => Promise<Result>,
+): Promise<Result> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile())
     throw new UnreadableImage(

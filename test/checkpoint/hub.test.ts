@@ -1,11 +1,21 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  lstatSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { openHubSource } from "../../src/checkpoint/hub.js";
 import { readLayer } from "../../src/index.js";
+import { silent } from "../../src/progress.js";
 import { copyFixture, editJson, fixture, scratch } from "../support/files.js";
 import { extracted } from "../support/stores.js";
 
@@ -16,7 +26,14 @@ afterEach(() => vi.unstubAllEnvs());
 
 /** A hub on loopback with one sharded checkpoint, and an empty cache. */
 async function startHub(folder = FOLDER, names = readdirSync(folder)) {
-  const hub = { home: scratch(), downloads: [] as string[], token: "", cutOff: "", close: () => {} };
+  const hub = {
+    home: scratch(),
+    downloads: [] as string[],
+    token: "",
+    cutOff: "",
+    held: undefined as Promise<unknown> | undefined,
+    close: () => {},
+  };
   const listing = names.map((path) => {
     const bytes = readFileSync(join(folder, path));
     const size = bytes.length;
@@ -34,6 +51,7 @@ async function startHub(folder = FOLDER, names = readdirSync(folder)) {
     const name = decodeURIComponent(url.split("/").at(-1)!);
     hub.downloads.push(name);
     const bytes = readFileSync(join(folder, name));
+    if (hub.held) return hub.held.then(() => response.end(bytes));
     if (!hub.cutOff || !name.includes("00003")) return response.end(bytes);
     if (hub.cutOff === "quietly") return response.end(bytes.subarray(0, 100));
     response.setHeader("content-length", bytes.length);
@@ -112,6 +130,23 @@ test.each([
   hub.downloads.length = 0;
   await extracted({ model: "lab/tiny" });
   expect(hub.downloads).toEqual(["model-00003-of-00004.safetensors", "model-00004-of-00004.safetensors"]);
+});
+
+test("of two runs that download one file, the slower leaves the other's in place", async () => {
+  const hub = await startHub();
+  const source = await openHubSource("lab/tiny", "main", silent);
+  const name = "model-00001-of-00004.safetensors";
+  let release = () => {};
+  hub.held = new Promise<void>((done) => (release = done));
+  const slower = source.fetch(name);
+  await vi.waitUntil(() => hub.downloads.includes(name));
+  hub.held = undefined;
+  const path = await source.fetch(name);
+  const identity = () => [statSync(path), lstatSync(path)].map(({ ino, mtimeMs }) => [ino, mtimeMs]);
+  const before = identity();
+  release();
+  expect(await slower).toBe(path);
+  expect(identity()).toEqual(before);
 });
 
 test("an unknown name is the user's error", async () => {

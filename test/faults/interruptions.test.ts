@@ -5,7 +5,7 @@ import { analyze, evaluate, exportStore, extract, generate, importStore, run } f
 import { sampleRecords } from "../../src/samples/generate.js";
 import { fixture, scratch, writeLines } from "../support/files.js";
 import { reply, serve } from "../support/server.js";
-import { extracted, imported } from "../support/stores.js";
+import { extracted, imported, writeNpy } from "../support/stores.js";
 import { expectToSurvive } from "./interruptions.js";
 
 vi.mock("node:fs/promises", async (real) => (await import("./disk.js")).watched(await real()));
@@ -66,6 +66,15 @@ test("export and import survive a kill and a full disk", async () => {
     await importStore({ states: "npy/states.npy", rows: "npy/rows.jsonl", out: "store" });
   };
   await expectToSurvive(command, { kills: 60, fullDisks: 15 });
+});
+
+test("a store that is given new labels survives a kill and a full disk", async () => {
+  const states = writeNpy([[[1, 2]]]);
+  const tables = ["old", "new"].map((label) => writeLines([{ trace: "a", label }]));
+  const command = async () => {
+    for (const rows of tables) await importStore({ states, rows, out: "store" });
+  };
+  await expectToSurvive(command, { kills: 40, fullDisks: 10 });
 });
 
 test("analyze survives a kill and a full disk", async () => {

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import {
   appendFileSync,
   existsSync,
@@ -7,11 +6,9 @@ import {
   readFileSync,
   rmSync,
   symlinkSync,
-  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { alone } from "../../src/formats/alone.js";
 import { checkOutputs, writeOutputs } from "../../src/formats/writing.js";
@@ -60,7 +57,6 @@ function plant(folder: string, name: string, text = '{"mine": true}\n') {
 test.each<[keyof typeof COMMANDS, string]>([
   ["analyze", "report.html"],
   ["analyze", "geometry.csv"],
-  ["analyze", "figures/figure4-rank.vl.json"],
   ["evaluate", "scores.jsonl"],
   ["evaluate", "summary.json"],
   ["execute", "results.jsonl"],
@@ -99,15 +95,25 @@ test("an output that is the input is refused", async () => {
 test("a report goes beside the user's own figures, and spares a retouched figure and another command's report", async () => {
   const out = scratch();
   plant(out, "figures/photo.png");
+  plant(out, "figures/photo.vl.json");
   await COMMANDS.analyze(out);
   expect(readFileSync(join(out, "figures/photo.png"), "utf8")).toContain("mine");
   await expect(COMMANDS.evaluate(out)).rejects.toThrow(/report.html was written by analyze, not by evaluate/);
 
   const figure = readdirSync(join(out, "figures")).find((name) => name.endsWith(".svg"))!;
   appendFileSync(join(out, "figures", figure), "<!-- retouched -->");
+  rmSync(join(out, "figures", figure.replace(".svg", ".vl.json")));
+  rmSync(join(out, "geometry.csv"));
   const before = contentsOf(out);
   await expect(COMMANDS.analyze(out)).rejects.toThrow(`${figure} has been changed since Stepscope wrote it`);
   expect(contentsOf(out)).toEqual(before);
+});
+
+test("the user's file under a figure's name is refused too, though only once that name is known", async () => {
+  const [out, name] = [scratch(), "figures/figure4-rank.vl.json"];
+  plant(out, name);
+  await expect(COMMANDS.analyze(out)).rejects.toThrow(`${name} was not written by Stepscope`);
+  expect(readFileSync(join(out, name), "utf8")).toContain("mine");
 });
 
 test("a name is not Stepscope's for having been wanted or written once", async () => {
@@ -152,6 +158,22 @@ test("a second generate on one output is refused, and the first keeps all its an
   expect(readdirSync(dirname(options.out))).toEqual(["a.jsonl"]);
 });
 
+test.each([
+  [undefined, "1/2"],
+  ["1/2", undefined],
+  ["1/2", "2/3"],
+  ["1/2", "1/2"],
+])("while generate runs with --shard %s, one with --shard %s is refused", async (shard, other) => {
+  const { promise: released, resolve: release } = gate();
+  const server = await serve((response) => released.then(() => reply(response, "Two.")));
+  const options = { ...server.options, data: writeLines(GRADED), out: join(scratch(), "a.jsonl") };
+  const first = generate({ ...options, shard });
+  await vi.waitUntil(() => server.requests.length > 0);
+  await expect(generate({ ...options, model: "other", shard: other })).rejects.toThrow(/Another run/);
+  release();
+  expect(readLines((await first).path)).toMatchObject([{ model: "m", response: "Two." }]);
+});
+
 test.each(["analyze", "evaluate", "execute", "export"] as const)(
   "a second %s on one output is refused",
   async (command) => {
@@ -175,40 +197,6 @@ test("of two stores that are begun at once in one folder, one is refused and the
   expect(results.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
   const [winner] = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
   expect((await openStore(out)).manifest.fingerprint).toEqual(winner.manifest.fingerprint);
-});
-
-test("runs that start together never overlap", async () => {
-  const out = scratch();
-  const inside: number[] = [];
-  let count = 0;
-  const work = async () => {
-    inside.push(++count);
-    await sleep(20);
-    count--;
-  };
-  await Promise.all([1, 2, 3, 4].map(() => alone(out, "job", work)));
-  expect(inside).toEqual([1, 1, 1, 1]);
-});
-
-test("a run is seen to be alive while its main thread is busy", async () => {
-  const out = scratch();
-  await alone(out, "job", async () => {
-    await sleep(600);
-    const module = JSON.stringify(new URL("../../dist/formats/alone.js", import.meta.url));
-    const script = `await (await import(${module})).alone(process.argv[1], "job", async () => {})`;
-    const { stderr } = spawnSync(process.execPath, ["--input-type=module", "--eval", script, out]);
-    expect(String(stderr)).toContain(`Another run of job (process ${process.pid})`);
-  });
-});
-
-test("the mark of a run that died on another machine is dropped", async () => {
-  const out = scratch();
-  const own = await alone(out, "job", async () => readdirSync(out)[0]);
-  const mark = join(out, own.replace(/\w+-\d+-\w+$/, "00000000-1-00000000"));
-  writeFileSync(mark, "");
-  utimesSync(mark, 0, 0);
-  await alone(out, "job", async () => {});
-  expect(readdirSync(out)).toEqual([]);
 });
 
 function gate() {

@@ -1,5 +1,6 @@
 // Kills each long command's real process at random moments until it finishes, and compares its files with those of an
-// uninterrupted run. Given a folder on a small disk of its own, it also fills that disk at random points of each command.
+// uninterrupted run; likewise for shares that run at once. Given a folder on a small disk of its own, it
+// also fills that disk at random points of each command.
 // Usage: tsx test/faults/processes.ts [SMALL_DISK]
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -75,6 +76,24 @@ async function start(args: string[], cwd: string, killAfter?: number) {
   return { status, said, took: performance.now() - began };
 }
 
+/** Kills a run three times, or sooner and afresh until at least one kill has landed. Returns its folder. */
+async function killed(runs: string[][], took: number) {
+  for (let within = took / 2; within > 0.1; within /= 4) {
+    const folder = mkdtempSync(join(root, "killed-"));
+    let kills = 0;
+    for (let tries = 0; tries < 3; tries++) {
+      for (const { status, said } of await Promise.all(
+        runs.map((args) => start(args, folder, Math.random() * within)),
+      )) {
+        assert(status === null || status === 0, said);
+        kills += Number(status === null);
+      }
+    }
+    if (kills > 0) return { folder, kills };
+  }
+  assert.fail(`${runs[0][0]} always ended before it could be killed.`);
+}
+
 try {
   for (const [command, options] of Object.entries(COMMANDS)) {
     const args = [command, ...options];
@@ -82,21 +101,20 @@ try {
     mkdirSync(clean);
     const whole = await start(args, clean);
     assert.equal(whole.status, 0, whole.said);
-    async function finish(folder: string) {
-      const last = await start(args, folder);
-      assert.equal(last.status, 0, last.said);
+    async function finish(folder: string, runs = [args]) {
+      for (const last of await Promise.all(runs.map((each) => start(each, folder))))
+        assert.equal(last.status, 0, last.said);
       assert.deepEqual(contentsOf(folder), contentsOf(clean));
     }
 
-    const folder = mkdtempSync(join(root, "killed-"));
-    let kills = 0;
-    for (let tries = 0; tries < 3; tries++) {
-      const { status, said } = await start(args, folder, (Math.random() * whole.took) / 2);
-      assert(status === null || status === 0, said);
-      kills += Number(status === null);
+    const shares = ["1/2", "2/2"].map((shard) => [...args, "--shard", shard]);
+    for (const runs of ["generate", "extract"].includes(command) ? [[args], shares] : [[args]]) {
+      const { folder, kills } = await killed(runs, whole.took);
+      await finish(folder, runs);
+      console.log(
+        `${command}${runs === shares ? ", in two shares" : ""}: the same files after ${kills} kills`,
+      );
     }
-    await finish(folder);
-    console.log(`${command}: the same files after ${kills} kills`);
     if (!smallDisk) continue;
 
     const [crowded, ballast] = [

@@ -1,11 +1,13 @@
 import { appendFileSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import sharp from "sharp";
 import { expect, test } from "vitest";
 import { openNpy } from "../../src/formats/npy.js";
 import { openSafetensors } from "../../src/formats/safetensors.js";
 import { LARGEST } from "../../src/largest.js";
+import { Blocks } from "../../src/report/payload/blocks.js";
+import { Gallery } from "../../src/report/payload/pictures.js";
 import { readTraces } from "../../src/traces/records.js";
 import { readPicture } from "../../src/vision/picture.js";
 import { scratch } from "../support/files.js";
@@ -54,6 +56,16 @@ test("an image of too many pixels is refused from its header", async () => {
   png.writeUInt32BE(10_000, 20);
   png.writeUInt32BE(crc32(png.subarray(12, 29)), 29);
   await expect(readPicture(small("a.png", png))).rejects.toThrow(/a.png is over 100,000,000 pixels/);
+});
+
+test("a report leaves out a picture that is over the limit, though it could be decoded", async () => {
+  const png = await sharp({ create: { width: 1, height: 1, channels: 3, background: "red" } })
+    .png()
+    .toBuffer();
+  const [gallery, path] = [new Gallery(), small("a.png", png)];
+  await gallery.add(dirname(path), path, true);
+  truncateSync(path, LARGEST.imageFile + 1);
+  expect(await gallery.pack(new Blocks(), 1e6)).toMatchObject({ shown: 0, unreadable: 1 });
 });
 
 test("a text at the limit is read whole, wherever the file's parts end", async () => {

@@ -16,6 +16,11 @@ import { openSafetensors } from "../../src/formats/safetensors.js";
 import { readReply } from "../../src/judge/replies.js";
 import { silent } from "../../src/progress.js";
 import { loadModel } from "../../src/runner/model.js";
+import { parseShare, shareSchema } from "../../src/share.js";
+import { Journal } from "../../src/solve/journal.js";
+import { digestOfRebuilt } from "../../src/solve/edits.js";
+import { chooseLayers, describeLayers, parseLayers } from "../../src/store/layers.js";
+import { openStore } from "../../src/store/read.js";
 import { userMessage, withImages } from "../../src/traces/prompt.js";
 import { readTraces } from "../../src/traces/records.js";
 import { findSections } from "../../src/traces/sections.js";
@@ -284,6 +289,52 @@ const adapterConfigs: Target = {
   parse: async (text) => readAdapterConfig(await withAdapterConfig(text)),
 };
 
+const layerSpecs: Target = {
+  samples: ["0,10,20-24", " 3 – 5 , 1"],
+  tokens: words("0|1|24|,|-|–| |.|x"),
+  frames: ["@@", "1@@x"],
+  parse(text) {
+    const layers = chooseLayers(text, [...Array(33).keys()], "The model");
+    assert.deepEqual(parseLayers(describeLayers(layers)), layers);
+  },
+};
+
+const shareSpecs: Target = {
+  samples: ["3/8", "1/1"],
+  tokens: words("0|1|9|/|-|.|e| "),
+  frames: ["@@", "1/@@", "@@/8"],
+  parse(text) {
+    if (!shareSchema.safeParse(text).success) return;
+    const { index, count } = parseShare(text);
+    assert([index, count].every(Number.isSafeInteger) && index >= 1 && index <= count);
+  },
+};
+
+const store = join(scratch, "store");
+cpSync(fixture("format-1"), store, { recursive: true });
+const manifests: Target = {
+  samples: [compact("format-1/manifest.json")],
+  tokens: JSON_TOKENS,
+  frames: ["@@", '{"format": 1, "stepscope": "0", "shards": [@@1]}'],
+  parse(text) {
+    saved("store/manifest.json", text);
+    return openStore(store);
+  },
+};
+
+const SAVED =
+  '{"id":"1","question":"q","response":"r","truncated":false,"generation":{"key":"k","calls":[{"key":"c","purpose":"p","user":"q","text":"r","truncated":false,"prompt_tokens":1,"completion_tokens":null}]}}';
+
+const journals: Target = {
+  samples: [SAVED, `\n${SAVED.slice(0, 30)}\n${SAVED}`],
+  tokens: [...JSON_TOKENS, ...words('{"id":|"generation":')],
+  frames: ["@@", '{"id":@@', `${SAVED}\n@@`],
+  async parse(text) {
+    saved("out.jsonl.journal", text);
+    (await new Journal(join(scratch, "out.jsonl")).read()).forEach(digestOfRebuilt);
+  },
+};
+
 export const TARGETS = {
   jsonRecords,
   tables,
@@ -296,4 +347,8 @@ export const TARGETS = {
   templates,
   configs,
   adapterConfigs,
+  layerSpecs,
+  shareSpecs,
+  manifests,
+  journals,
 };

@@ -62,12 +62,24 @@ it.each<[string[], string[] | RegExp]>([
   ],
   [["1.200", "2,5"], /line 2: the answer "1.200" can be read in two ways/],
   [["2,5", "x + 1"], /line 2: the answer "2,5" can be read in two ways/],
-])("reads the answers %j between semicolons as %s", async (cells, expected) => {
-  const file = save("a.csv", ["question;answer", ...cells.map((cell) => `q;${cell}`)].join("\n"));
-  const answers = readTraces(file).then((traces) => traces.map(({ answer }) => answer));
-  if (expected instanceof RegExp) await expect(answers).rejects.toThrow(expected);
-  else expect(await answers).toEqual(expected);
+])("reads the answers %j between semicolons, tabs or bars as %s", async (cells, expected) => {
+  for (const separator of ";\t|") {
+    const lines = ["question;answer", ...cells.map((cell) => `q;${cell}`)];
+    const answers = answersIn(lines.join("\n").replaceAll(";", separator));
+    if (expected instanceof RegExp) await expect(answers).rejects.toThrow(expected);
+    else expect(await answers).toEqual(expected);
+  }
 });
+
+it("between commas, takes a quoted 2,5 for a list only in a column that is not all numbers", async () => {
+  await expect(answersIn('question,answer\nq,3\nq,"2,5"')).rejects.toThrow(/line 3: .* two ways/);
+  expect(await answersIn('question,answer\nq,x + 1\nq,"2,5"')).toEqual(["x + 1", "2,5"]);
+  expect(await answersIn('question,answer\nq,3\nq,"1,250"')).toEqual(["3", "1,250"]);
+});
+
+async function answersIn(table: string) {
+  return (await readTraces(save("a.csv", table))).map(({ answer }) => answer);
+}
 
 it("takes --field options= on the command line, as messages advise", () => {
   expect(assignment("options=")).toEqual({ options: "" });
@@ -101,6 +113,20 @@ describe("a folder of single records", () => {
     const [folder] = ["a", "b"].map((name) => task(`flat/${name}.json`, { question: name }));
     save("flat/image.png", "whose?");
     expect(await readTraces(folder)).toMatchObject([{ images: [] }, { images: [] }]);
+  });
+
+  it("names a record without an id by its path", async () => {
+    const [two] = [2, 10].map((n) => task(`nameless/${n}/ex.json`, { question: `${n}?` }));
+    expect(await readTraces(dirname(two))).toMatchObject([
+      { trace: "2/ex.json", question: "2?" },
+      { trace: "10/ex.json", question: "10?" },
+    ]);
+  });
+
+  it.each(["jsonl", "csv", "parquet"])("is refused with a .%s file that would go unread", async (ending) => {
+    const folder = task(`mixed-${ending}/a.json`, { question: "?" });
+    save(`mixed-${ending}/more/b.${ending}`, RECORDS);
+    await expect(readTraces(folder)).rejects.toThrow(`b.${ending} would be left unread`);
   });
 
   it.each([

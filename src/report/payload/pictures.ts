@@ -1,6 +1,6 @@
-import sharp from "sharp";
 import { digestOfFile } from "../../formats/digest.js";
 import { isFileWithin } from "../../formats/within.js";
+import { withImage } from "../../vision/picture.js";
 import { chunks } from "../charts/figure.js";
 import { blockId, type Blocks, ELEMENT_BYTES } from "./blocks.js";
 import type { BlockId } from "./format.js";
@@ -83,11 +83,12 @@ function cost(url: string | null): number {
 
 /** Null for a file that is not a picture: hours of analysis should not be lost to one. */
 async function dataUrl(path: string, { side, quality }: (typeof GRADES)[number]): Promise<string | null> {
-  const bytes = await sharp(path)
-    .resize(side, side, { fit: "inside", withoutEnlargement: true })
-    .flatten({ background: "white" })
-    .webp({ quality, effort: 2 })
-    .toBuffer()
-    .catch(() => null);
+  const bytes = await withImage(path, (image) =>
+    image
+      .resize(side, side, { fit: "inside", withoutEnlargement: true })
+      .flatten({ background: "white" })
+      .webp({ quality, effort: 2 })
+      .toBuffer(),
+  ).catch(() => null);
   return bytes && `data:image/webp;base64,${bytes.toString("base64")}`;
 }
