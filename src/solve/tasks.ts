@@ -2,7 +2,7 @@ import { dirname, relative } from "node:path";
 import { InputError } from "../errors.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
 import { seededRandom } from "../numerics/random.js";
-import { findFields } from "../traces/fields.js";
+import { findFields, spelling } from "../traces/fields.js";
 import { isFreeForm, type Method, tokenCounts } from "../traces/generation.js";
 import { problemText, withoutPlaceholders } from "../traces/prompt.js";
 import type { Trace } from "../traces/trace.js";
@@ -138,12 +138,15 @@ export function answerOf(
 }
 
 /** Labels such as `correct` and `model_answer`, which tell of the response that a record came with. */
-const OF_A_RESPONSE = /correct|score|^pred|^model_|^(model|method|truncated|skipped|sample)$/i;
+const OF_A_RESPONSE = /correct|score|^pred|^model_|^(model|method|skipped|sample)$/i;
+/** These would mark a new response as cut off, even where the old one was not read. */
+const OF_ITS_END = /^(truncated|finish_reason)$/;
 
 export function staleLabels({ response, generation, labels }: Trace): string[] {
-  return response === undefined && !generation
-    ? []
-    : Object.keys(labels).filter((name) => OF_A_RESPONSE.test(name));
+  const isAnswered = response !== undefined || generation !== undefined;
+  return Object.keys(labels).filter(
+    (name) => OF_ITS_END.test(spelling(name)) || (isAnswered && OF_A_RESPONSE.test(name)),
+  );
 }
 
 /** Labels that would replace a field of the output, or be read as one: `answer`, after `--field answer=final`. */

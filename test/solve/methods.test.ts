@@ -255,3 +255,13 @@ test.each([
 ] as const)("%j is refused", async (options, message) => {
   await expect(generated(options)).rejects.toThrow(message);
 });
+
+test.each([
+  { response: "Old", finish_reason: "length" },
+  { "Finish Reason": "length" },
+  { Truncated: "TRUE" },
+])("a new response is not taken as cut off because its problem came with %j", async (old) => {
+  const data = writeLines([{ question: "What is 6 times 7?", answer: "42", ...old }]);
+  const { solve } = await scripted("So \\boxed{42}.");
+  expect((await solve("cot", { data })).score).toMatchObject({ correct: true, truncated: false });
+});
