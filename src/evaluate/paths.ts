@@ -44,10 +44,10 @@ export function findPaths(response: string, context: PathContext = {}): Paths {
   };
 }
 
-/** Self-Dual's format check: an answer in words, and a whole program. */
+/** Self-Dual's format check: an answer in words, and a whole program that is more than comments. */
 export function hasTwoPaths(response: string, context: PathContext = {}): boolean {
   const { words, program } = findPaths(response, context);
-  return words !== undefined && program !== undefined;
+  return words !== undefined && /^[ \t]*[^\s#]/m.test(program?.source ?? "");
 }
 
 export const OUTCOMES = ["CC", "CE", "DC", "DE", "Badcode", "FN", "No2Paths"] as const;

@@ -102,6 +102,8 @@ test.each([
   [`Reasoning:\nProgram:\n${python("f()")}\nReview:\nReasoning: \\boxed{42}`, false],
   [`<think>Reasoning: the answer is 42.</think>\n${python("f()")}`, false],
   ["Reasoning:\nThe answer is 42.\nProgram:\nIt would print 42.", false],
+  [`The answer is 42.\n${python("# to do\n\n  # print(42)")}`, false],
+  [`The answer is 42.\n${python("# Multiply.\nprint(6 * 7)")}`, true],
 ])("the format check of %j", (response, expected) => {
   expect(hasTwoPaths(response)).toBe(expected);
 });
