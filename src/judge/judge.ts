@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
@@ -14,6 +15,11 @@ export class NoVerdict extends Error {
   override name = "NoVerdict";
 }
 
+/** Whether the judge's server failed, so that waiting may help, and not the judge on one question. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof Error && error.cause instanceof Unavailable;
+}
+
 export interface Question<Schema extends z.ZodType> {
   /** What is being judged, for whoever reads the cache. */
   purpose: string;
@@ -25,6 +31,9 @@ export interface Question<Schema extends z.ZodType> {
 
 /** After this many questions in a row that the server failed, it is down, and the run stops. */
 const MOST_OUTAGES = 8;
+
+/** Of each try at one question. A greedy judge that has failed twice would fail in every later run too. */
+const TEMPERATURES = [0, 0, 0.7, 0.7];
 
 /** A model that answers questions in JSON. Each distinct question is paid for once. */
 export class Judge {
@@ -68,43 +77,58 @@ export class Judge {
     return this.#model.close();
   }
 
-  /** A reply that does not fit is asked for once more, with the fault named, as the same words would get the same reply. */
-  async #fetch(key: string, question: Question<z.ZodType>, fault?: string): Promise<string> {
-    const { purpose, text, schema } = question;
-    const user =
-      fault === undefined
-        ? text
-        : `${text}\n\nAn earlier reply was refused, as ${fault} Reply with the JSON alone.`;
-    const reply = await this.#inTurn(() => this.#complete(user, question));
-    try {
-      readReply(reply, schema);
-    } catch (error) {
-      const found = messageOf(error).replace(/\.?$/, ".");
-      if (fault === undefined) return this.#fetch(key, question, found);
-      throw new NoVerdict(found.slice(0, -1).slice(0, 200));
+  /** After a try without a verdict, the next names the fault, as the same words would get the same reply. */
+  async #fetch(key: string, question: Question<z.ZodType>): Promise<string> {
+    const { purpose, text } = question;
+    let fault: string | undefined;
+    for (const temperature of TEMPERATURES) {
+      const user =
+        fault === undefined
+          ? text
+          : `${text}\n\nAn earlier reply was refused, as ${fault}. Reply with the JSON alone.`;
+      try {
+        const reply = await this.#inTurn(() => this.#complete(user, question, temperature));
+        await this.cache.add(key, reply, { judge: this.settings.name, purpose });
+        return reply;
+      } catch (error) {
+        if (!(error instanceof NoVerdict) || isOutage(error)) throw error;
+        fault ??= error.message;
+      }
     }
-    await this.cache.add(key, reply, { judge: this.settings.name, purpose });
-    return reply;
+    throw new NoVerdict(fault);
   }
 
-  async #complete(user: string, { images, schema }: Question<z.ZodType>): Promise<string> {
+  /** A reply that fits the schema. */
+  async #complete(
+    user: string,
+    { images, schema }: Question<z.ZodType>,
+    temperature: number,
+  ): Promise<string> {
     const { name, maxTokens, jsonSchema } = this.settings;
-    const greedy = { partial: "", stop: [], temperature: 0, topP: 1, seed: 0 };
-    const request = { ...greedy, user, images: [...images], maxTokens };
+    // A new seed each time, so that a later run does not repeat this one's failures.
+    const sampling = { temperature, topP: 1, seed: temperature > 0 ? randomInt(2 ** 31) : 0 };
+    const request = { ...sampling, partial: "", stop: [], user, images: [...images], maxTokens };
     const reply = await this.#model
       .complete({ ...request, ...(jsonSchema && { schema: z.toJSONSchema(schema) }) })
       .catch((error: unknown) => {
         if (error instanceof Unanswerable) throw new NoVerdict(error.message);
-        if (error instanceof Unavailable && ++this.#outages < MOST_OUTAGES) throw new NoVerdict(error.fault);
+        if (error instanceof Unavailable && ++this.#outages < MOST_OUTAGES)
+          throw new NoVerdict(error.fault, { cause: error });
         if (!(error instanceof InputError)) throw error;
         throw new InputError(
           `The judge ${name}: ${error.message} For a judge, options are keys of its YAML file.`,
+          { cause: error },
         );
       });
     this.#outages = 0;
     this.usage.calls += 1;
     this.usage.tokens += (reply.promptTokens ?? NaN) + (reply.completionTokens ?? NaN);
     if (reply.truncated) throw new NoVerdict("the reply was cut off by the judge's maxTokens");
+    try {
+      readReply(reply.text, schema);
+    } catch (error) {
+      throw new NoVerdict(messageOf(error).replace(/\.$/, "").slice(0, 200));
+    }
     return reply.text;
   }
 }

@@ -32,14 +32,14 @@ export const TASKS = {
     `and constructions. Whether the text itself is right does not count. ${SCORE}`,
   format:
     "The response should solve the problem twice and then review both solutions. Judge its form alone: whether its " +
-    "answers are right does not count. Give two whole numbers from 0 to 10.\n" +
+    "answers are right does not count. Give two numbers from 0 to 10.\n" +
     "Completeness: a quarter each for a solution in words; a whole Python program that solves the problem and prints " +
     "its result; a review that compares the two; and a final answer in \\boxed{}. A part that is only a gesture, such " +
     "as a program that just prints a constant, earns little.\n" +
     "Clarity: half for words that go step by step without rambling; a quarter for headings that tell the parts apart; " +
     "and a quarter for an orderly review that explains any conflict. Take up to half off if the response repeats " +
     "itself or goes on after its final answer.\n" +
-    'Reply in JSON: {"reason": "one or two sentences", "completeness": a whole number, "clarity": a whole number}',
+    'Reply in JSON: {"reason": "one or two sentences", "completeness": a number, "clarity": a number}',
 } as const;
 
 /** The task comes last, so that it, and nothing in a response, has the last word. */

@@ -177,9 +177,9 @@ test("Table 4 pairs the problems that both files have", async () => {
 });
 
 test.each([
-  ["prose", "I would say four.", 2],
-  ["too few marks", '{"points": [true], "rules": [true]}', 2],
-  ["a refusal", 400, 1],
+  ["prose", "I would say four.", 4],
+  ["too few marks", '{"points": [true], "rules": [true]}', 4],
+  ["a refusal", 400, 4],
   ["a server fault", 500, 1],
 ])("%s is a counted missing score and no zero, and only it is asked for again", async (_, line, tries) => {
   let isMended = false;
