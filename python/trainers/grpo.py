@@ -1,25 +1,13 @@
 """grpo.py FOLDER: runs TRL's GRPO against Stepscope's reward server."""
 
-from job import CONFIG, JOB, START, Reporter, fail, read_examples  # isort: skip
-
-from typing import Any
+from job import CONFIG, JOB, START, EpochOrder, Reporter, fail, read_examples  # isort: skip
+import trl_fixes  # noqa: F401  # isort: skip
 
 import torch
 from datasets import Dataset
 from stepscope_reward import RewardError, trl_reward
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
-from trl import import_utils
-
-# This TRL takes transformers 5's answer (False, None) for true, and would import every optional package.
-for name, value in list(vars(import_utils).items()):
-    if name.endswith("_available") and isinstance(value, tuple):
-        setattr(import_utils, name, value[0])
-
-from trl import GRPOConfig, GRPOTrainer  # noqa: E402
-
-
-def reward(completion_ids: list[list[int]], **columns: list[Any]) -> list[float]:
-    return trl_reward(truncated=[ids[-1] != JOB["end_token"] for ids in completion_ids], **columns)
+from trl import GRPOConfig, GRPOTrainer
 
 
 def build_trainer() -> GRPOTrainer:
@@ -39,11 +27,11 @@ def build_trainer() -> GRPOTrainer:
     model.warnings_issued = {}
     return GRPOTrainer(
         model=model,
-        reward_funcs=reward,
+        reward_funcs=trl_reward,
         args=GRPOConfig(**CONFIG),
-        train_dataset=Dataset.from_list(examples).select_columns(["prompt", "question", "options", "answer"]),
+        train_dataset=Dataset.from_list(examples).remove_columns(["trace", "prompt_ids"]),
         processing_class=tokenizer,
-        callbacks=[Reporter()],
+        callbacks=[Reporter(), EpochOrder()],
     )
 
 

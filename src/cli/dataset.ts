@@ -61,6 +61,7 @@ export function defineExportDataset(command: Command, progress: Progress): void 
     )
     .option("--system <text>", "a system message")
     .option("--no-images", "leave the images out, for a model that reads only text")
+    .option("--thinking", "for GRPO, tell the reward that the model's chat template opens <think>")
     .action(async (options: ExportDatasetOptions) => {
       const { exportDataset } = await import("../dataset/export.js");
       const { sft, grpo } = await exportDataset(withFields(options), progress);

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { parse as parseYaml } from "yaml";
 import type { Progress } from "../progress.js";
 import type { TrainOptions } from "../train/options.js";
@@ -16,6 +16,8 @@ import {
 /** "key=value", where the value is read as in a study file. */
 function setting(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
   const [[key, value]] = Object.entries(assignment(text));
+  if (Object.hasOwn(earlier, key))
+    throw new InvalidArgumentError(`${key} is set twice, and the first would be lost.`);
   return { ...earlier, [key]: parseYaml(value, { logLevel: "silent" }) as unknown };
 }
 

@@ -27,6 +27,7 @@ import { hasDiagram, type Problem, readProblems } from "./problems.js";
 import type { Recipe, Status } from "./recipe.js";
 import { selfDual } from "./self-dual.js";
 import { OUTCOMES_FILE, setFile, setFiles } from "./sets.js";
+import { readSides, SIDES_FILE } from "./sides.js";
 import { type BuildSummary, countsOf, describeCounts, describeReasons } from "./summary.js";
 
 export interface DatasetBuild {
@@ -78,7 +79,7 @@ const commandOf = ({ recipe }: BuildSettings): string => `dataset build --recipe
 
 async function checkOut(settings: BuildSettings): Promise<void> {
   const { data, out, recipe } = settings;
-  const names = [SUMMARY_FILE, OUTCOMES_FILE, ...DEFINITIONS[recipe].sets.map(setFile)];
+  const names = [SUMMARY_FILE, OUTCOMES_FILE, SIDES_FILE, ...DEFINITIONS[recipe].sets.map(setFile)];
   const own = data.find((file) => names.some((name) => resolve(file) === resolve(out, name)));
   if (own !== undefined)
     throw new InputError(
@@ -113,10 +114,15 @@ async function build(problems: Problem[], run: Run): Promise<DatasetBuild> {
   await tryAll(recipe.choose(problemsThatAre("untried"), settings), run, ledger, outcomes);
   if (problemsThatAre("kept", "rejected").length === 0) throw refusal("was decided");
 
-  const division = recipe.divide(problemsThatAre, settings);
+  const division = recipe.divide(problemsThatAre, settings, await readSides(out));
   const names = { recipe: settings.recipe, model: model.name, judge: judge.settings.name };
   const summary = { ...names, ...countsOf([...outcomes.values()], recipe, division) };
-  const files = { ...(await setFiles(division, outcomes, model.name)), [SUMMARY_FILE]: jsonText(summary) };
+  const files = {
+    // First, so that no kill leaves a set whose sides are not on record.
+    ...(division.sides && { [SIDES_FILE]: jsonText(division.sides) }),
+    ...(await setFiles(division, outcomes, model.name)),
+    [SUMMARY_FILE]: jsonText(summary),
+  };
   await writeOutputs(out, files, commandOf(settings));
 
   const { newCalls } = ledger;

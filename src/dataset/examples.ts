@@ -1,5 +1,6 @@
 import { isTruncated, usableReference } from "../evaluate/score.js";
 import { digestOf, digestOfFile } from "../formats/digest.js";
+import type { Content } from "../formats/writing.js";
 import type { Progress } from "../progress.js";
 import { filled } from "../solve/prompts.js";
 import { isProblem } from "../solve/tasks.js";
@@ -22,6 +23,8 @@ export interface Example {
   system?: string;
   /** The user's turn: text and images in order. */
   user: (string | Image)[];
+  /** Whether the model's chat template opens `<think>`, which the reward cannot tell from a response. */
+  thinking: boolean;
 }
 
 export interface Asking {
@@ -29,6 +32,7 @@ export interface Asking {
   prompt?: string;
   system?: string;
   images: boolean;
+  thinking: boolean;
 }
 
 /** `reserved` matches text that the trainer would take for something else. */
@@ -60,7 +64,7 @@ export async function examplesFor(
       if (prompts.has(key)) return "an earlier record has the same prompt";
       prompts.add(key);
     }
-    examples.push({ trace, system, user });
+    examples.push({ trace, system, user, thinking: asking.thinking });
     return undefined;
   }
 
@@ -113,4 +117,17 @@ export async function pngOf({ path }: Image): Promise<Buffer> {
   return sharp(data, { raw: { width, height, channels: 3 } })
     .png()
     .toBuffer();
+}
+
+/** Where a dataset or a run keeps an image. */
+export function imageFile({ digest }: Pick<Image, "digest">, extension = "png"): string {
+  return `images/${digest.slice(0, 32)}.${extension}`;
+}
+
+/** For `writeOutputs`. Each is made only as it is written. */
+export function pngFiles(images: readonly Image[]): Record<string, Content> {
+  async function* lazily(image: Image): AsyncIterable<Uint8Array> {
+    yield await pngOf(image);
+  }
+  return Object.fromEntries(images.map((image) => [imageFile(image), lazily(image)]));
 }

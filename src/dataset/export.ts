@@ -25,6 +25,8 @@ export const exportDatasetOptionsSchema = readOptionsSchema.extend({
   system: z.string().optional(),
   /** False leaves the images out, for a model that reads only text. */
   images: z.boolean().default(true),
+  /** For GRPO: whether the model's chat template opens `<think>`. */
+  thinking: z.boolean().default(false),
 });
 
 export type ExportDatasetOptions = z.input<typeof exportDatasetOptionsSchema>;

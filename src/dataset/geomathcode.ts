@@ -32,7 +32,7 @@ async function answer(candidate: Candidate): Promise<Failure | undefined> {
       response.text,
       score.prediction ?? undefined,
     );
-  return scores.accepted === 1 ? undefined : wrongAnswer(candidate, "never");
+  return scores.accepted === 1 ? undefined : wrongAnswer(score.prediction, "never");
 }
 
 async function text(candidate: Candidate): Promise<Failure | undefined> {
@@ -64,6 +64,6 @@ export const geoMathCode: Recipe = {
     if (pool === 1) throw new InputError("--pool 1 cannot hold a problem with a diagram and one without.");
     return pool === undefined ? [...problems] : balanced(problems, seed, pool);
   },
-  divide: (problemsThatAre, { seed, testShare = TEST_SHARE, balance = true }) =>
-    split(problemsThatAre("kept"), { seed, testShare, balance }),
+  divide: (problemsThatAre, { seed, testShare = TEST_SHARE, balance = true }, earlier) =>
+    split(problemsThatAre("kept"), { seed, testShare, balance }, earlier),
 };

@@ -1,6 +1,6 @@
 import { type Content, jsonText } from "../formats/writing.js";
 import { userMessage } from "../traces/prompt.js";
-import { type Example, type Image, imagesOf, pngOf, type Use } from "./examples.js";
+import { type Example, imageFile, imagesOf, pngFiles, pngOf, type Use } from "./examples.js";
 import { parquet, type ParquetColumns } from "./parquet.js";
 
 export const FORMATS = ["llamafactory", "trl", "verl"] as const;
@@ -83,8 +83,6 @@ function table(
   return parquet({ ...columns, images: [{ bytes: "bytes", path: "text" }] }, batches(), { huggingface });
 }
 
-const imageFile = ({ digest }: Image): string => `images/${digest.slice(0, 32)}.png`;
-
 const llamaFactory: Layout = {
   use: "sft",
   name: "sft.json",
@@ -94,15 +92,12 @@ const llamaFactory: Layout = {
     const withImages = hasImages(examples);
     for (const [index, example] of examples.entries()) {
       const messages = plainChat([...promptOf(example), ...replyOf(example)]);
-      const images = withImages ? imagesOf(example).map(imageFile) : undefined;
+      const images = withImages ? imagesOf(example).map((image) => imageFile(image)) : undefined;
       yield `${index === 0 ? "[" : ","}\n${JSON.stringify({ id: example.trace.trace, messages, images })}`;
     }
     yield "\n]\n";
   },
   companions(examples) {
-    async function* lazily(image: Image): AsyncIterable<Uint8Array> {
-      yield await pngOf(image);
-    }
     const entry = {
       file_name: this.name,
       formatting: "sharegpt",
@@ -116,7 +111,7 @@ const llamaFactory: Layout = {
       },
     };
     return {
-      ...Object.fromEntries(examples.flatMap(imagesOf).map((image) => [imageFile(image), lazily(image)])),
+      ...pngFiles(examples.flatMap(imagesOf)),
       "dataset_info.json": jsonText({ [DATASET_NAME]: entry }),
     };
   },
@@ -140,23 +135,24 @@ const trlSft: Layout = {
   },
 };
 
+const REWARD_COLUMNS = { question: "text", options: ["text"], answer: "text", thinking: "boolean" } as const;
+
+/** What the reward needs beside a response. The shims send it on under the same names. */
+export function rewardColumns({ trace, thinking }: Example): Record<keyof typeof REWARD_COLUMNS, unknown> {
+  return { question: userMessage(trace), options: trace.options, answer: trace.answer, thinking };
+}
+
 /** TRL hands every other column to the reward function. */
 const trlGrpo: Layout = {
   use: "grpo",
   name: "grpo.parquet",
   content(examples) {
     const [type, chat] = trlChat(examples);
-    const columns = {
-      id: "text",
-      prompt: type,
-      question: "text",
-      options: ["text"],
-      answer: "text",
-    } as const;
-    return table(examples, columns, (example) => {
-      const { trace: id, options, answer } = example.trace;
-      return { id, prompt: chat(promptOf(example)), question: userMessage(example.trace), options, answer };
-    });
+    return table(examples, { id: "text", prompt: type, ...REWARD_COLUMNS }, (example) => ({
+      id: example.trace.trace,
+      prompt: chat(promptOf(example)),
+      ...rewardColumns(example),
+    }));
   },
 };
 
@@ -166,21 +162,22 @@ const verl: Layout = {
   name: "verl.parquet",
   reserved: MEDIA,
   content(examples) {
+    const { answer: reference, ...others } = REWARD_COLUMNS;
     const columns = {
       data_source: "text",
       prompt: PLAIN_CHAT,
       ability: "text",
-      reward_model: { style: "text", ground_truth: "text" },
-      extra_info: { index: "integer", id: "text", question: "text", options: ["text"] },
+      reward_model: { style: "text", ground_truth: reference },
+      extra_info: { index: "integer", id: "text", ...others },
     } as const;
     return table(examples, columns, (example, index) => {
-      const { trace: id, options, answer } = example.trace;
+      const { answer, ...rest } = rewardColumns(example);
       return {
         data_source: DATASET_NAME,
         prompt: plainChat(promptOf(example)),
         ability: "math",
         reward_model: { style: "rule", ground_truth: answer },
-        extra_info: { index, id, question: userMessage(example.trace), options },
+        extra_info: { index, id: example.trace.trace, ...rest },
       };
     });
   },

@@ -3,7 +3,7 @@ import { ByteWriter, ParquetWriter } from "hyparquet-writer";
 type SchemaElement = ConstructorParameters<typeof ParquetWriter>[0]["schema"][number];
 
 /** A value's type: a list is written as `[its element's]`, and a struct as its fields'. Any value may be null. */
-export type ParquetType = "text" | "bytes" | "integer" | readonly [ParquetType] | ParquetColumns;
+export type ParquetType = "text" | "bytes" | "integer" | "boolean" | readonly [ParquetType] | ParquetColumns;
 
 export interface ParquetColumns {
   readonly [name: string]: ParquetType;
@@ -42,6 +42,7 @@ function elementsOf(name: string, type: ParquetType): SchemaElement[] {
   if (type === "text") return [{ ...element, type: "BYTE_ARRAY", converted_type: "UTF8" }];
   if (type === "bytes") return [{ ...element, type: "BYTE_ARRAY" }];
   if (type === "integer") return [{ ...element, type: "INT32" }];
+  if (type === "boolean") return [{ ...element, type: "BOOLEAN" }];
   const children = Object.entries<ParquetType>(type as ParquetColumns);
   if (!Array.isArray(type))
     return [

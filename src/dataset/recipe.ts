@@ -3,6 +3,7 @@ import type { Judge } from "../judge/judge.js";
 import type { Method } from "../traces/generation.js";
 import type { BuildSettings } from "./options.js";
 import type { Problem } from "./problems.js";
+import type { Sides } from "./sides.js";
 
 /** The first of a response's blocks that failed, counted from 1. */
 export interface CodeFault {
@@ -44,11 +45,17 @@ export interface Recipe {
   sets: readonly string[];
   /** The problems to try, in their order. It refuses those from which no dataset could come. */
   choose: (problems: readonly Problem[], settings: BuildSettings) => Problem[];
-  divide: (problemsThatAre: (...statuses: Status[]) => Problem[], settings: BuildSettings) => Division;
+  divide: (
+    problemsThatAre: (...statuses: Status[]) => Problem[],
+    settings: BuildSettings,
+    earlier: Sides,
+  ) => Division;
 }
 
 export interface Division {
   sets: Record<string, Problem[]>;
+  /** Where there is a test set: the earlier runs' sides, with this one's added. */
+  sides?: Sides;
   /** What the user should hear of. */
   notes: string[];
 }
@@ -60,8 +67,8 @@ export const WHOLE: Stage = {
     response.truncated ? { reason: "the token limit cut it off", retry: "afresh" } : undefined,
 };
 
-export function wrongAnswer({ score }: Graded, retry: Failure["retry"]): Failure {
-  return score.prediction === null
+export function wrongAnswer(prediction: string | null, retry: Failure["retry"]): Failure {
+  return prediction === null
     ? { reason: "it has no final answer", retry }
-    : { reason: "its final answer is wrong", detail: score.prediction, retry };
+    : { reason: "its final answer is wrong", detail: prediction, retry };
 }

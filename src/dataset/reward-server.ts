@@ -10,7 +10,7 @@ import { digestOf } from "../formats/digest.js";
 import { validate } from "../formats/schema.js";
 import { memoryCache } from "../judge/cache.js";
 import { judgeFormat } from "../judge/format.js";
-import { Judge, NoVerdict } from "../judge/judge.js";
+import { isOutage, Judge, NoVerdict } from "../judge/judge.js";
 import { judgeChoiceSchema, readJudges } from "../judge/options.js";
 import { type Progress, silent } from "../progress.js";
 import type { Trace } from "../traces/trace.js";
@@ -48,8 +48,8 @@ const itemSchema = z.strictObject({
   response: z.string(),
   answer: text,
   options: z.array(text).nullish(),
-  /** Whether the token limit cut the response off, where the trainer can tell. */
-  truncated: z.boolean().nullish(),
+  /** Whether the chat template opened `<think>`, so that a response without `</think>` is only a draft. */
+  thinking: z.boolean().nullish(),
 });
 const batchSchema = z.strictObject({ items: z.array(itemSchema) });
 
@@ -77,10 +77,7 @@ export async function serveReward(
         judge.forgetFailures();
         const error = `items.${index} has no reward: ${messageOf(result.reason)}`;
         progress.note(error);
-        return [
-          result.reason instanceof NoVerdict || result.reason instanceof InputError ? 502 : 500,
-          { error },
-        ];
+        return [statusOf(result.reason), { error }];
       }
     }
     for (const { delta, reward } of rewards) {
@@ -128,6 +125,13 @@ export async function serveReward(
   return { url: origin + path, totals, close };
 }
 
+/** A trainer waits after a 503, and stops at any other. */
+function statusOf(failure: unknown): number {
+  if (isOutage(failure)) return 503;
+  if (failure instanceof NoVerdict) return 422;
+  return failure instanceof InputError ? 502 : 500;
+}
+
 function secret(): string {
   const given = process.env[SECRET_VARIABLE];
   if (!given) return randomBytes(16).toString("hex");
@@ -140,14 +144,16 @@ function secret(): string {
 
 async function readBatch(request: IncomingMessage): Promise<Trace[]> {
   const { items } = validate(batchSchema, await json(request), "The request");
-  return items.map(({ options, truncated, ...texts }, index) => {
+  return items.map(({ options, thinking, ...texts }, index) => {
     const record = {
       trace: "",
       group: "",
       ...texts,
       options: options ?? [],
       images: [],
-      labels: { truncated: truncated ?? false },
+      // Never marked as cut off: verl cannot tell, and a text must earn the same under every trainer.
+      labels: {},
+      generation: { user: "", prompt: thinking ? "<think>" : "" },
     };
     const { unscored } = usableReference(record);
     if (unscored) throw new InputError(`items.${index} cannot be scored: ${unscored}.`);

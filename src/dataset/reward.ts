@@ -9,7 +9,7 @@ import type { Trace } from "../traces/trace.js";
 export interface Conditions {
   /** Whether the response has an answer in words and a whole program. Neither need be right. */
   two_paths: boolean;
-  /** Whether the final answer, which follows both, is the reference. */
+  /** Whether a final answer is stated after both, and is the reference. */
   correct: boolean;
   prediction: string | null;
 }
@@ -35,9 +35,11 @@ export async function rewardOf(judge: Judge, record: Trace): Promise<Reward> {
 
 export function conditionsOf({ response, score }: Graded): Conditions {
   const { text, blocks, options, parts, truncated } = response;
+  // The last number of a review that settles nothing is a guess, which a policy would learn to make.
+  const isStated = score.origin !== "last-value";
   return {
     two_paths: hasTwoPaths(text, { options, parts, truncated, code: blocks }),
-    correct: score.correct === true,
-    prediction: score.prediction,
+    correct: isStated && score.correct === true,
+    prediction: isStated ? score.prediction : null,
   };
 }

@@ -16,7 +16,10 @@ const stages: Stage[] = [
   },
   {
     name: "answer",
-    check: (candidate) => (conditionsOf(candidate).correct ? undefined : wrongAnswer(candidate, "afresh")),
+    check(candidate) {
+      const { correct, prediction } = conditionsOf(candidate);
+      return correct ? undefined : wrongAnswer(prediction, "afresh");
+    },
   },
   {
     name: "format",

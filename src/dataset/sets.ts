@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { digestOfFile } from "../formats/digest.js";
 import { type Content, jsonLines } from "../formats/writing.js";
 import { problemRecord } from "../solve/tasks.js";
+import { imageFile } from "./examples.js";
 import type { Outcome } from "./loop.js";
 import { imageExtension, type Problem } from "./problems.js";
 import type { Division } from "./recipe.js";
@@ -21,7 +22,7 @@ export async function setFiles(
 ): Promise<Record<string, Content>> {
   const images: Record<string, Content> = {};
   async function copied(path: string): Promise<string> {
-    const name = `images/${(await digestOfFile(path)).slice(0, 32)}.${(await imageExtension(path)) ?? "png"}`;
+    const name = imageFile({ digest: await digestOfFile(path) }, await imageExtension(path));
     images[name] = (async function* () {
       yield await readFile(path);
     })();

@@ -5,6 +5,7 @@ import { readSpecialTokens } from "../checkpoint/tokenizer-config.js";
 import type { Tokens } from "../checkpoint/tokenizer.js";
 import { type Example as Exportable, examplesFor } from "../dataset/examples.js";
 import { LAYOUTS } from "../dataset/layouts.js";
+import { questionOf } from "../dataset/question.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../progress.js";
 import type { ShownImage } from "../runner/embedder.js";
@@ -13,9 +14,10 @@ import { filled } from "../solve/prompts.js";
 import { problemText } from "../traces/prompt.js";
 import { readTraces } from "../traces/records.js";
 import { describeSkipped, listTraces } from "../traces/skipped.js";
-import { fitThinking } from "../traces/thinking.js";
+import { fitThinking, opensThinking } from "../traces/thinking.js";
 import type { Skipped, Trace } from "../traces/trace.js";
 import { UnreadableImage } from "../vision/picture.js";
+import { readHeldOut } from "./held-out.js";
 import type { TrainSettings, Tuning } from "./options.js";
 
 /** A record as the trainer gets it. */
@@ -54,16 +56,14 @@ export async function prepareExamples(
     `(${limit === maxLength ? "--max-length" : "the model's context"})`;
   const endToken = await chooseEndToken(checkpoint);
   const reserved = new Set([...(await readEndTokens(checkpoint)), architecture.vision?.imageToken]);
-  const heldOut = new Set<string>();
-  for (const file of settings.heldOut)
-    for (const { group } of await readTraces(file.data, file)) heldOut.add(group);
+  const heldOut = await readHeldOut(settings);
 
   const remarks = new Map<string, Trace[]>();
   /** An example, or the reason that there is none. */
   async function exampleOf(usable: Exportable): Promise<Example | string> {
     const { trace } = usable;
     const response = trace.response ?? "";
-    if (heldOut.has(trace.group)) return "the problem is among those held out";
+    if (heldOut.has(questionOf(trace))) return "the problem is among those held out";
     if (trace.images.length > 0 && !prompter.processor)
       return "the problem has images, and the checkpoint reads only text";
 
@@ -74,7 +74,7 @@ export async function prepareExamples(
     const whole = fitted.prompt + response;
     const prompt = whole.startsWith(text) ? text : fitted.prompt;
     const promptIds = unclosed(await tokenizer.encode(prompt, template.addSpecialTokens));
-    const example = { ...usable, images, promptIds, responseIds: [] };
+    const example = { ...usable, thinking: opensThinking(text), images, promptIds, responseIds: [] };
     if (grpo) return example.promptIds.length + grpo.maxTokens > limit ? tooLong : example;
 
     const joint = await tokenizer.encode(whole, template.addSpecialTokens);
@@ -99,7 +99,7 @@ export async function prepareExamples(
   const { examples: usable, skipped } = await examplesFor(
     grpo ? "grpo" : "sft",
     await readTraces(settings.data, settings),
-    { prompt: opening, images: true },
+    { prompt: opening, images: true, thinking: false },
     trainer === "verl" ? LAYOUTS.verl[0].reserved : undefined,
     progress,
   );

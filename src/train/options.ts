@@ -19,10 +19,8 @@ export const trainOptionsSchema = readOptionsSchema
     data: z.string().min(1),
     /** The run's folder. */
     out: z.string().min(1),
-    /** Files of problems to leave out of training, each read with its own options. */
-    heldOut: z
-      .array(z.union([z.string().transform((data) => ({ data })), recordsSchema]).pipe(recordsSchema))
-      .default([]),
+    /** Files of problems to leave out of training. A bare path is read with the `fields` and `imageRoot` of `data`. */
+    heldOut: z.array(z.union([z.string().min(1), recordsSchema])).default([]),
     /** A text file with `{question}` where the problem goes. By default the model is given the problem alone. */
     prompt: z.string().min(1).optional(),
     /** By default LLaMA-Factory, or for GRPO, TRL. For verl the files are written, and nothing is launched. */

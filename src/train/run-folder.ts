@@ -6,13 +6,12 @@ import { InputError } from "../errors.js";
 import { readJson } from "../formats/schema.js";
 import { UNFINISHED } from "../formats/writing.js";
 
-/** All that `train` makes in a run's folder, apart from the trainer's config and checkpoints. */
+/** All that `train` makes in a run's folder, apart from the images, the trainer's config and the checkpoints. */
 export const FILES = {
   job: "training.json",
   prompt: "prompt.txt",
   examples: "examples.jsonl",
   skipped: "skipped.jsonl",
-  images: "images",
   start: "start",
   zero3: "zero3.json",
   log: "trainer.log",
@@ -21,10 +20,13 @@ export const FILES = {
   final: "final",
 };
 
+export async function namesIn(folder: string): Promise<string[]> {
+  return existsSync(folder) ? readdir(folder) : [];
+}
+
 /** Each `checkpoint-N` in a folder, in the order of their steps. */
 export async function savedCheckpoints(folder: string): Promise<{ step: number; path: string }[]> {
-  const names = existsSync(folder) ? await readdir(folder) : [];
-  return names
+  return (await namesIn(folder))
     .filter((name) => /^checkpoint-\d+$/.test(name))
     .map((name) => ({ step: Number(name.split("-")[1]), path: join(folder, name) }))
     .sort((a, b) => a.step - b.step);

@@ -1,9 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LAYOUTS } from "../dataset/layouts.js";
+import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { writeOutputs } from "../formats/writing.js";
 import type { Progress } from "../progress.js";
+import { isObject } from "../traces/row.js";
 import { type Config, configText, withUserKeys } from "./configs.js";
 import { trainerFile } from "./environment.js";
 import { claimFolder, writeInputs } from "./inputs.js";
@@ -28,7 +30,7 @@ export async function writeVerlRun(plan: Plan, grpo: typeof GRPO, progress: Prog
   await writeOutputs(folder, files, "train");
   progress.note(
     "Nothing was launched. On one node, run the following; docs/training.md says what several need.\n" +
-      `  stepscope reward --judge JUDGE -- python -m verl.trainer.main_ppo --config-path ${folder} --config-name verl`,
+      `  stepscope reward --judge JUDGE -- python ${join(folder, SHIM)} --config-path ${folder} --config-name verl`,
   );
   return join(folder, CONFIG);
 }
@@ -40,9 +42,9 @@ function verlConfig(
 ): Config {
   const { batchSize, learningRate, seed } = tuning;
   const longest = examples.reduce((most, { promptIds }) => Math.max(most, promptIds.length), 0);
-  const under = (prefix: string, keys: Config): Config =>
-    Object.fromEntries(Object.entries(keys).map(([key, value]) => [`${prefix}.${key}`, value]));
   const fixed = {
+    defaults: ["ppo_trainer", "_self_"],
+    "hydra.searchpath": ["pkg://verl.trainer.config"],
     ...under("data", {
       train_files: join(folder, PARQUET.name),
       train_batch_size: batchSize,
@@ -97,21 +99,37 @@ function verlConfig(
       HF_HUB_DISABLE_TELEMETRY: "1",
     }),
   };
-  return {
-    defaults: ["ppo_trainer", "_self_"],
-    hydra: { searchpath: ["pkg://verl.trainer.config"] },
-    ...nested(withUserKeys(fixed, usual, tuning.set)),
-  };
+  return nested(withUserKeys(fixed, usual, dotted(tuning.set)));
+}
+
+function under(prefix: string, keys: Config): Config {
+  return Object.fromEntries(Object.entries(keys).map(([key, value]) => [`${prefix}.${key}`, value]));
+}
+
+/** `{ a: { b: 1 } }` as `{ "a.b": 1 }`. Hydra's `+` for a new key means nothing in a file. */
+function dotted(config: Config): Config {
+  return Object.fromEntries(
+    Object.entries(config).flatMap(([written, value]) => {
+      const key = written.replace(/^\++/, "");
+      const isBranch = isObject(value) && Object.keys(value).length > 0;
+      return Object.entries(isBranch ? under(key, dotted(value)) : { [key]: value });
+    }),
+  );
 }
 
 /** `{ "a.b": 1 }` as `{ a: { b: 1 } }`. */
-function nested(dotted: Config): Config {
+function nested(paths: Config): Config {
   const root = new Map<string, Config>();
   const leaves: Config = {};
-  for (const [path, value] of Object.entries(dotted)) {
+  for (const [path, value] of Object.entries(paths)) {
     const [first, ...rest] = path.split(".");
     if (rest.length === 0) leaves[first] = value;
     else root.set(first, { ...root.get(first), [rest.join(".")]: value });
   }
+  const clash = Object.keys(leaves).find((key) => root.has(key));
+  if (clash !== undefined)
+    throw new InputError(
+      `--set would give ${clash} both a value and keys of its own. Name one key in full, as in trainer.nnodes=2.`,
+    );
   return { ...leaves, ...Object.fromEntries([...root].map(([key, inner]) => [key, nested(inner)])) };
 }

@@ -82,6 +82,20 @@ describe("geomathcode", () => {
     });
   });
 
+  test("a larger pool only adds to train and to test, and another share moves no question", async () => {
+    const cases = Array.from({ length: 24 }, (_, index) => ({ id: `p${index}`, lines: [GOOD] }));
+    const { build } = await scriptedBuild("geomathcode", cases);
+    const sets = async (options: object) => {
+      const { ids } = await build(options);
+      return [ids("train"), ids("test")];
+    };
+    const small = await sets({ pool: 12, testShare: 0.5 });
+    const large = await sets({ testShare: 0.5 });
+    expect(large.map(({ length }) => length)).toEqual([12, 12]);
+    expect(large).toEqual(small.map((ids) => expect.arrayContaining(ids)));
+    expect(await sets({ testShare: 0.25 })).toEqual(large);
+  });
+
   test("shows the reference to the judge and never to the generator", async () => {
     const { build, generator, judge } = await scriptedBuild("geomathcode", [
       {

@@ -95,6 +95,7 @@ test("TRL gets images in their places, and plain chats with no such column where
     question,
     options: ["yes", "no"],
     answer: "B",
+    thinking: false,
   });
 });
 
@@ -104,7 +105,9 @@ test("verl gets its columns, across row groups, with the reference only in rewar
     question: `${index}?`,
     answer: index,
   }));
-  const rows = await (await exported("verl", [...(await illustrated()), ...many])).rows("grpo");
+  const rows = await (
+    await exported("verl", [...(await illustrated()), ...many], { thinking: true })
+  ).rows("grpo");
   expect(rows[1]).toEqual({
     data_source: "stepscope",
     prompt: [
@@ -113,7 +116,7 @@ test("verl gets its columns, across row groups, with the reference only in rewar
     ],
     ability: "math",
     reward_model: { style: "rule", ground_truth: "9731" },
-    extra_info: { index: 1, id: "b", question: "Why?", options: [] },
+    extra_info: { index: 1, id: "b", question: "Why?", options: [], thinking: true },
     images: [],
   });
   expect(await colours(rows[0].images.map(({ bytes }) => bytes))).toEqual(["ffffff", "ff0000"]);

@@ -49,19 +49,63 @@ it("is the format reward where both paths are there and the final answer is righ
   expect(totals).toMatchObject({ responses: 11, passed: 4 });
 });
 
-it("answers a judge's failure with an error, and asks again only for what failed", async () => {
-  const { post, requests } = await started((response, question, before) => {
-    if (question.includes("print(1)") && before === 0) return send(response, 500, {});
-    return reply(response, question.includes("print(2)") ? "Fine work." : marks(10, 10));
-  });
+it("needs a final answer that is stated, outside any thinking, after a program that is more than a comment", async () => {
+  const { post } = await started();
+  const whole = dual("42", "42", "42");
+  const reviewed = (review: string) => whole.replace(/So .*$/, review);
+  const { rewards } = await post([
+    item(reviewed("The words give 41 and the program gives 42. I cannot tell.")),
+    item(reviewed("The words give 42")),
+    item(whole.replace("print(42)", "# print(42)")),
+    item(whole, { thinking: true }),
+    item(`Hm.</think>${whole}`, { thinking: true }),
+    item(reviewed("The answer is 42.")),
+  ]);
+  expect(rewards).toMatchObject([
+    { delta: 0, prediction: null },
+    { delta: 0, prediction: null },
+    { delta: 0, two_paths: false },
+    { delta: 0, prediction: null },
+    { delta: 1 },
+    { delta: 1 },
+  ]);
+});
+
+it.each([
+  [7.5, 8.75, 0.8],
+  [8.4, 7.4, 0.8],
+  [7, 7.1, 0.704],
+  [7.5, 2.5, 0.55],
+])("marks of %d and %d come to exactly %d", async (completeness, clarity, reward) => {
+  const { post } = await started((response) => reply(response, marks(completeness, clarity)));
+  expect((await post([item(dual("42", "42", "42"))])).rewards).toMatchObject([{ reward }]);
+});
+
+it("answers an outage with 503 however long it lasts, and asks again only for what failed", async () => {
+  const { post, requests } = await started((response, question, before) =>
+    question.includes("print(1)") && before < 10 ? send(response, 500, {}) : reply(response, marks(10, 10)),
+  );
   const items = [item(dual("42", "0", "42")), item(dual("42", "1", "42"))];
-  expect(await post(items)).toMatchObject({ status: 502, error: expect.stringContaining("items.1") });
+  for (let count = 0; count < 10; count++)
+    expect(await post(items)).toMatchObject({ status: 503, error: expect.stringContaining("items.1") });
   expect((await post(items)).rewards).toMatchObject([{ reward: 1 }, { reward: 1 }]);
-  expect(requests).toHaveLength(3);
-  expect(await post([item(dual("42", "2", "42"))])).toMatchObject({
-    status: 502,
-    error: expect.stringContaining("no JSON"),
+  expect(requests).toHaveLength(12);
+});
+
+it("samples a judge that fails when greedy, with new seeds each time, and tells no verdict from a refused key", async () => {
+  const { post, requests } = await started((response, question) => {
+    if (question.includes("print(3)")) return send(response, 401, {});
+    if (question.includes("print(2)")) return reply(response, "Fine work.");
+    const isGreedy = requests.at(-1)!.body.temperature === 0;
+    return isGreedy ? reply(response, "So so so", "length") : reply(response, marks(10, 10));
   });
+  const ask = (program: string) => post([item(dual("42", program, "42"))]);
+  expect((await ask("1")).rewards).toMatchObject([{ reward: 1 }]);
+  expect(requests.splice(0).map(({ body }) => body.temperature)).toEqual([0, 0, 0.7]);
+  for (let count = 0; count < 2; count++)
+    expect(await ask("2")).toMatchObject({ status: 422, error: expect.stringContaining("no JSON") });
+  expect(new Set(requests.flatMap(({ body }) => body.seed ?? [])).size).toBe(4);
+  expect(await ask("3")).toMatchObject({ status: 502, error: expect.stringContaining("refused the key") });
 });
 
 it("holds the judge to its concurrency across requests", async () => {

@@ -62,6 +62,36 @@ test("it says so where shared questions leave the test set short", () => {
   const kept = Array.from({ length: 8 }, () => problem("Find x.", "a", true));
   expect(split(kept, { seed: 0, testShare: 0.25, balance: false })).toMatchObject({
     sets: { test: [] },
-    notes: [expect.stringContaining("0 of the 2 wanted")],
+    notes: [expect.stringContaining("0 problems, not 2")],
   });
+});
+
+test("one problem more hardly changes a fresh draw", () => {
+  const kept = Array.from({ length: 1100 }, (_, n) => problem(`Q${n}`, `t${n % 8}`, n % 16 < 8));
+  const options = { seed: 0, testShare: 1 / 11, balance: true };
+  const { test } = split(kept, options).sets;
+  for (const missing of [3, 500, 1099]) {
+    const { train } = split(kept.toSpliced(missing, 1), options).sets;
+    expect(test.filter((each) => train.includes(each)).length).toBeLessThan(4);
+  }
+});
+
+test("no question changes sides from run to run, whatever is kept, and a repeated run changes nothing", () => {
+  const all = Array.from({ length: 40 }, (_, n) => problem(`Q${n % 32}`, `t${n % 3}`, n % 5 < 2));
+  const options = fc.record({ seed: fc.nat(2), testShare: fc.constantFrom(0.1, 0.4), balance: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.subarray(all), options), { minLength: 3 }), (runs) => {
+      const [trained, tested] = [new Set<string>(), new Set<string>()];
+      let earlier = {};
+      for (const [kept, options] of runs) {
+        const { sets, sides } = split(kept, options, earlier);
+        expect(split(kept, options, sides)).toMatchObject({ sets, sides });
+        for (const { trace } of [...sets.train, ...sets.surplus]) trained.add(trace.question);
+        for (const { trace } of sets.test) tested.add(trace.question);
+        earlier = sides!;
+      }
+      expect([...tested].filter((question) => trained.has(question))).toEqual([]);
+    }),
+    { seed: 1, numRuns: 30 },
+  );
 });

@@ -106,3 +106,20 @@ test("no example is cut, and each one that is left out has its reason", async ()
   });
   await expect(plan({ data, heldOut: [data] })).rejects.toThrow(/nothing to train on.*among those held out/);
 });
+
+test("a held-out file is read as the data is, and matched on its words or else its images", async () => {
+  const seeing = { model: fixture("vision/qwen3_vl"), imageRoot: fixture("pictures") };
+  const problems = [
+    { id: "words", stem: "Find $x$.", images: ["wide.png"] },
+    { id: "picture", stem: "<image>", images: ["wide.png"] },
+    { id: "other", stem: "<image>", images: ["tall.png"] },
+  ];
+  const data = writeLines(problems.map((problem) => ({ ...problem, said: RECORD.response })));
+  const options = { ...seeing, data, fields: { question: "stem", response: "said" } };
+  const held = writeLines([{ stem: "find x .", images: ["lost.png"] }, problems[1]]);
+  const { examples } = await plan({ ...options, heldOut: [held] });
+  expect(examples.map(({ trace }) => trace.trace)).toEqual(["other"]);
+  await expect(plan({ ...options, heldOut: [{ data: held, fields: { question: "stem" } }] })).rejects.toThrow(
+    /held-out problem picture has no words, and .*wide.png is missing/,
+  );
+});

@@ -1,5 +1,6 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { openCheckpoint } from "../../src/checkpoint/checkpoint.js";
@@ -8,7 +9,7 @@ import { configText, llamaFactoryConfig, trlConfig } from "../../src/train/confi
 import { layOut, scheduleOf } from "../../src/train/layout.js";
 import { type TrainOptions, tuningOf } from "../../src/train/options.js";
 import { train } from "../../src/train/train.js";
-import { fixture, scratch, writeLines } from "../support/files.js";
+import { fixture, readLines, scratch, writeLines } from "../support/files.js";
 import { optionsWith, plan, RECORD, settingsWith } from "./plan.js";
 
 const GRPO = { recipe: "self-dual-grpo", judge: "m@http://127.0.0.1:1/v1" } as const;
@@ -118,7 +119,7 @@ test("checkpoints that were trained in another way, or by someone else, are neve
     await expect(plan({ out, ...changes })).rejects.toThrow(`were trained with ${message}`);
 });
 
-test.each(["start", "images", "prompt.txt", "llamafactory.yaml", ".incomplete", "final"])(
+test.each(["start", "prompt.txt", "llamafactory.yaml", ".incomplete", "final"])(
   "someone else's %s is left alone",
   async (name) => {
     const out = scratch();
@@ -157,3 +158,48 @@ test("verl's run starts from the borrowed template, keeps settings apart, and sp
   appendFileSync(join(options.out, "verl.yaml"), "# mine\n");
   await expect(written()).rejects.toThrow(/verl.yaml has been changed/);
 });
+
+test("a second run deletes only what the first wrote", async () => {
+  const options = optionsWith(VERL);
+  const at = (name: string) => join(options.out, name);
+  await train(options);
+  mkdirSync(at("images"));
+  for (const name of ["images/mine.png", "start/notes.txt"]) writeFileSync(at(name), "mine");
+  await expect(train(options)).rejects.toThrow(/notes.txt was not written by Stepscope/);
+  expect(readFileSync(at("start/notes.txt"), "utf8")).toBe("mine");
+  rmSync(at("start/notes.txt"));
+  await train({ ...options, model: fixture("checkpoints/qwen3") });
+  expect(readFileSync(at("images/mine.png"), "utf8")).toBe("mine");
+  expect(readFileSync(at("start/config.json"), "utf8")).toContain('"qwen3"');
+  appendFileSync(at("start/config.json"), "\n");
+  await expect(train(options)).rejects.toThrow(/config.json has been changed/);
+});
+
+test("verl's config takes nested keys as it does dotted ones, and drops none", async () => {
+  const written = async (set: Record<string, unknown>) =>
+    parse(readFileSync((await train(optionsWith({ ...VERL, set }))).path, "utf8"));
+  const set = { trainer: { nnodes: 2 }, hydra: { "run.dir": "x" }, "+data.more": 1 };
+  expect(await written(set)).toMatchObject({
+    trainer: { nnodes: 2, logger: ["console"] },
+    hydra: { run: { dir: "x" }, searchpath: ["pkg://verl.trainer.config"] },
+    data: { more: 1 },
+  });
+  await expect(written({ data: { seed: 1 } })).rejects.toThrow("--set cannot change data.seed");
+  await expect(written({ trainer: 2 })).rejects.toThrow("give trainer both a value and keys");
+});
+
+test.each([
+  ["<think>\n", true],
+  ["<think></think>", false],
+])(
+  "both trainers tell the reward whether a template that ends in %j leaves the model thinking",
+  async (end, thinking) => {
+    const template = join(scratch(), "chat.jinja");
+    writeFileSync(template, `{{ messages[0].content }}${end}`);
+    const options = optionsWith({ ...VERL, template });
+    await train(options);
+    const file = await asyncBufferFromFile(join(options.out, "verl.parquet"));
+    expect(await parquetReadObjects({ file })).toMatchObject([{ extra_info: { thinking } }]);
+    expect(readLines(join(options.out, "examples.jsonl"))).toMatchObject([{ thinking }]);
+  },
+);

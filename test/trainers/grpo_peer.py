@@ -1,4 +1,4 @@
-"""grpo_peer.py FOLDER: holds a run's trainer against GRPO's formula, then trains it with no server."""
+"""grpo_peer.py FOLDER: holds a run's trainer against GRPO's formula, runs it with no server, and resumes."""
 
 import json
 import os
@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 
 import torch
+from accelerate.data_loader import prepare_data_loader, skip_first_batches
+from datasets import Dataset
+from transformers import TrainerState
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "python/trainers"))
 
-from grpo import CONFIG, RewardError, build_trainer
+from grpo import CONFIG, EpochOrder, Reporter, RewardError, build_trainer
 
 CONFIG["output_dir"] = str(Path(sys.argv[1]) / "peer")
 trainer = build_trainer()
@@ -56,4 +59,32 @@ try:
     trainer.train()
 except RewardError as error:
     result["failure"] = [str(error), trainer.state.global_step]
+
+
+def questions_seen(resume: str | None) -> list[str]:
+    """In each of three epochs of four steps."""
+    CONFIG.update(max_steps=12, save_steps=6, max_completion_length=1, beta=0)
+    trainer, seen = build_trainer(), []
+    trainer.remove_callback(Reporter)
+    trainer.train_dataset = Dataset.from_list([{"prompt": "?", "question": name} for name in "abcd"])
+    trainer.reward_funcs = [lambda question, **_: seen.append(question[0]) or [0.0] * len(question)]
+    trainer.train(resume_from_checkpoint=resume)
+    return seen
+
+
+def share_of_two_processes(skipped: int) -> list[int]:
+    """The second epoch, with the calls in the order of transformers' Trainer."""
+    data = torch.utils.data.DataLoader(range(20), shuffle=True)
+    loader = prepare_data_loader(
+        data, num_processes=2, process_index=0, use_seedable_sampler=True, data_seed=0
+    )
+    EpochOrder().on_epoch_begin(None, TrainerState(epoch=1 + skipped / 10), None, train_dataloader=loader)
+    loader = skip_first_batches(loader, skipped) if skipped else loader
+    loader.set_epoch(1)
+    return [int(batch) for batch in loader]
+
+
+result["whole"] = questions_seen(None)
+result["resumed"] = questions_seen(f"{CONFIG['output_dir']}/checkpoint-6")
+result["shares"] = [share_of_two_processes(0)[3:], share_of_two_processes(3)]
 print(json.dumps(result))

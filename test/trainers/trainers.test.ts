@@ -1,8 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
-import { extract, openStore, readLayer, run, serveReward, train } from "../../src/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { exportDataset, extract, openStore, readLayer, run, serveReward, train } from "../../src/index.js";
 import { packagePath } from "../../src/package.js";
 import { fixture, readLines, scratch, writeLines } from "../support/files.js";
 import { WITH_PICTURES } from "../support/parity.js";
@@ -159,9 +159,12 @@ test("TRL takes steps of standard GRPO against the reward server", async () => {
   expect(weights(path).equals(weights(start.path))).toBe(false);
   await extract({ model: path, data: fixture("traces.jsonl"), out: join(folder, "store"), device: "cpu" });
 
-  const { formula, loss, dapo, ...rest } = await peer("grpo_peer.py", out);
+  const { formula, loss, dapo, whole, resumed, shares, ...rest } = await peer("grpo_peer.py", out);
   expect(loss).toBeCloseTo(formula, 5);
   expect(Math.abs(dapo - formula)).toBeGreaterThan(0.01);
+  expect(resumed).toEqual(whole.slice(6));
+  expect(whole.slice(4, 8)).not.toEqual(whole.slice(0, 4));
+  expect(shares[1]).toEqual(shares[0]);
   expect(rest).toEqual({
     types: ["torch.float32"],
     sampling: [1, 0, 1, 1],
@@ -169,27 +172,104 @@ test("TRL takes steps of standard GRPO against the reward server", async () => {
   });
 });
 
-test("where the judge fails, TRL's shim raises and verl's waits, and neither gives 0", async () => {
-  let failures = 0;
-  const { options } = await serve((response) =>
-    failures-- > 0 ? send(response, 500, {}) : reply(response, '{"completeness": 10, "clarity": 5}'),
-  );
+/** Its judge is down for `outages` calls, and never gives a verdict on a response that mumbles. */
+async function rewardServer(outages = 0) {
+  const { options, requests } = await serve((response, question) => {
+    if (requests.length > 1 && outages-- > 0) return send(response, 500, {});
+    return reply(response, question.includes("mumble") ? "Hm." : '{"completeness": 10, "clarity": 5}');
+  });
   const { url, close } = await serveReward({ judge: { ...options, retries: 0 } });
-  failures = 2;
+  onTestFinished(close);
+  return url;
+}
+
+test("both shims wait out an outage, though not for ever, and give the same rewards", async () => {
   const script = `
 import json, sys, stepscope_reward as shim
 right, wrong = sys.argv[1:]
-shim._PAUSE_SECONDS = 0
-chats = [[{"role": "assistant", "content": text}] for text in (right, wrong)]
-ask = lambda: shim.trl_reward(prompts=[], completions=chats, question=["Halve 8."] * 2, answer=["4"] * 2)
+shim._PAUSE_SECONDS, shim._PAUSES = 0, 2
+def trl(text, thinking=False):
+    chat = [{"role": "assistant", "content": text}]
+    return shim.trl_reward(prompts=[], completions=[chat], question=["Halve 8."], answer=["4"], thinking=[thinking])[0]
+def verl(text, thinking=False):
+    return shim.compute_score(data_source="", solution_str=text, ground_truth="4", extra_info={"question": "Halve 8.", "thinking": thinking})["score"]
 try:
-    first = ask()
+    first = trl(right)
 except shim.RewardError as error:
     first = str(error)
-print(json.dumps([first, shim.compute_score(data_source="", solution_str=right, ground_truth="4", extra_info={"question": "Halve 8."}), ask()]))`;
-  const results = await python(["-c", script, dual(4), dual(5)], { STEPSCOPE_REWARD_URL: url }).finally(
-    close,
+print(json.dumps([first, *([ask(right), ask(wrong), ask(right, True)] for ask in (verl, trl))]))`;
+  expect(
+    await python(["-c", script, dual(4), dual(5)], { STEPSCOPE_REWARD_URL: await rewardServer(5) }),
+  ).toEqual([expect.stringMatching(/503.*asked 3 times/), [0.8, 0, 0], [0.8, 0, 0]]);
+});
+
+test("a failure that waiting cannot mend ends verl's job, which is never handed an exception", async () => {
+  const out = scratch();
+  const data = writeLines([problem(1)]);
+  await train({
+    recipe: "self-dual-grpo",
+    trainer: "verl",
+    model: MODEL,
+    data,
+    out,
+    batchSize: 1,
+    maxTokens: 9,
+  });
+  // In verl's place: a worker with an environment of its own, whose exceptions are swallowed.
+  mkdirSync(join(out, "verl/trainer"), { recursive: true });
+  writeFileSync(
+    join(out, "verl/trainer/main_ppo.py"),
+    `import contextlib, os, sys, stepscope_reward
+os.environ["STEPSCOPE_REWARD_URL"], response, answer = sys.argv[1:]
+with contextlib.suppress(Exception):
+    print(stepscope_reward.compute_score(response, answer, {"question": "Halve 8."})["score"])`,
   );
-  expect(results).toEqual([expect.stringContaining("502"), { score: 0.8, acc: 1, two_paths: 1 }, [0.8, 0]]);
-  expect(failures).toBeLessThan(0);
+  const url = await rewardServer();
+  const job = (...args: string[]) =>
+    python([join(out, "stepscope_reward.py"), ...args], { STEPSCOPE_REWARD_URL: url });
+  for (const [args, message] of [
+    [["", dual(4), "4"], /Stopping verl.*is not set/],
+    [[`${url}x`, dual(4), "4"], /Stopping verl.*404.*secret/],
+    [[url, dual(4), " "], /Stopping verl.*400.*no reference/],
+    [[url, `${dual(4)} mumble`, "4"], /Stopping verl.*422.*no JSON/],
+  ] as const)
+    await expect(job(...args)).rejects.toMatchObject({
+      signal: "SIGTERM",
+      stderr: expect.stringMatching(message),
+    });
+  expect(await job(url, dual(4), "4")).toBe(0.8);
+});
+
+test("LLaMA-Factory and TRL load their exports, and teach the response alone", async () => {
+  const plain = { question: "Halve 8.", response: "So 4.", answer: "4" };
+  const drawn = { ...plain, question: "Halve <image> now.", images: [fixture("pictures/wide.png")] };
+  const [text, seeing] = [scratch(), scratch()];
+  for (const format of ["llamafactory", "trl"] as const) {
+    await exportDataset({ format, data: writeLines([plain]), out: text });
+    await exportDataset({ format, data: writeLines([plain, drawn]), out: seeing });
+  }
+  const found = await python(
+    [packagePath("test/trainers/export_peer.py"), MODEL, text, fixture("vision/qwen3_vl"), seeing],
+    { HF_DATASETS_CACHE: scratch() },
+  );
+  const asked = "<|im_start|>user\nHalve 8.<|im_end|>\n<|im_start|>assistant\n";
+  const shown = expect.stringMatching(
+    /user\nHalve <.vision_start.>(<.image_pad.>)+<.vision_end.> now\.<.im_end.>/,
+  );
+  const taught = "So 4.<|im_end|>\n";
+  const rows = [
+    { prompt: asked, taught },
+    { prompt: shown, taught, images: 1 },
+  ];
+  const grpo = [
+    ["Halve 8.", "4", asked],
+    ["Halve now.", "4", shown],
+  ];
+  expect(found).toMatchObject(
+    [1, 2].map((count) => ({
+      llamafactory: rows.slice(0, count),
+      trl: rows.slice(0, count),
+      grpo: grpo.slice(0, count),
+    })),
+  );
 });
