@@ -107,7 +107,9 @@ function settingsOf(
     template: given.template && located(given.template),
     prompt: given.prompt && beside(given.prompt),
     judge: isJudgeFile(given.judge) ? beside(given.judge) : given.judge,
-    heldOut: ("heldOut" in chosen ? given.heldOut : problemsOf(study)).map(paths),
+    heldOut: ("heldOut" in chosen ? given.heldOut : problemsOf(study)).map((each) =>
+      typeof each === "string" ? beside(each) : paths(each),
+    ),
   };
 }
 
