@@ -1,7 +1,7 @@
 """grpo.py FOLDER: runs TRL's GRPO against Stepscope's reward server."""
 
-from job import CONFIG, JOB, START, EpochOrder, Reporter, fail, read_examples  # isort: skip
-import trl_fixes  # noqa: F401  # isort: skip
+from job import CONFIG, JOB, START, Reporter, fail, read_examples  # isort: skip
+from trl_fixes import EpochOrder  # isort: skip
 
 import torch
 from datasets import Dataset

@@ -1,4 +1,4 @@
-"""What both trainers share: the run's files, and callbacks that order the data, report and publish."""
+"""What both trainers share: the run's files, and a callback that reports steps and publishes checkpoints."""
 
 from parent import tell  # isort: skip
 
@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 
 import torch.distributed
 import yaml
-from accelerate.data_loader import DataLoaderShard
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 FOLDER = Path(sys.argv[1])
@@ -29,20 +28,6 @@ def read_examples() -> list[dict[str, Any]]:
 def fail(message: str) -> NoReturn:
     tell(error=message)
     raise SystemExit(1)
-
-
-class EpochOrder(TrainerCallback):
-    """Where several processes resume within an epoch, transformers' own `set_epoch` misses the sampler."""
-
-    def on_epoch_begin(
-        self,
-        args: TrainingArguments,
-        state: TrainerState,
-        control: TrainerControl,
-        train_dataloader: DataLoaderShard,
-        **_: object,
-    ) -> None:
-        train_dataloader.set_epoch(int(state.epoch))
 
 
 class Reporter(TrainerCallback):

@@ -1,6 +1,6 @@
 """sft.py FOLDER: runs LLaMA-Factory on Stepscope's token ids, so that no template of its own applies."""
 
-from job import CONFIG, FOLDER, JOB, EpochOrder, Reporter, read_examples  # isort: skip
+from job import CONFIG, FOLDER, JOB, Reporter, read_examples  # isort: skip
 
 import os
 from typing import Any
@@ -28,4 +28,4 @@ if JOB.get("image_template"):
 # Each process has a copy, since they cannot wait for one another before the trainer has started.
 tokenized = os.path.join(CONFIG["tokenized_path"], os.environ.get("RANK", "0"))
 Dataset.from_list([row_of(example) for example in read_examples()]).save_to_disk(tokenized)
-run_exp(CONFIG | {"tokenized_path": tokenized}, callbacks=[Reporter(), EpochOrder()])
+run_exp(CONFIG | {"tokenized_path": tokenized}, callbacks=[Reporter()])

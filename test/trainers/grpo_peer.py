@@ -13,6 +13,7 @@ from transformers import TrainerState
 sys.path.insert(0, str(Path(__file__).parents[2] / "python/trainers"))
 
 from grpo import CONFIG, EpochOrder, Reporter, RewardError, build_trainer
+from trl_fixes import RepeatSampler
 
 CONFIG["output_dir"] = str(Path(sys.argv[1]) / "peer")
 trainer = build_trainer()
@@ -74,10 +75,8 @@ def questions_seen(resume: str | None) -> list[str]:
 
 def share_of_two_processes(skipped: int) -> list[int]:
     """The second epoch, with the calls in the order of transformers' Trainer."""
-    data = torch.utils.data.DataLoader(range(20), shuffle=True)
-    loader = prepare_data_loader(
-        data, num_processes=2, process_index=0, use_seedable_sampler=True, data_seed=0
-    )
+    data = torch.utils.data.DataLoader(range(20), sampler=RepeatSampler(range(20), 1, seed=0))
+    loader = prepare_data_loader(data, num_processes=2, process_index=0)
     EpochOrder().on_epoch_begin(None, TrainerState(epoch=1 + skipped / 10), None, train_dataloader=loader)
     loader = skip_first_batches(loader, skipped) if skipped else loader
     loader.set_epoch(1)
