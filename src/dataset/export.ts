@@ -12,7 +12,7 @@ import type { Skipped } from "../traces/trace.js";
 import { examplesFor, imagesOf, type Use } from "./examples.js";
 import { FORMATS, LAYOUTS } from "./layouts.js";
 
-export const exportDatasetOptionsSchema = readOptionsSchema.extend({
+const exportDatasetOptionsSchema = readOptionsSchema.extend({
   /** The records, as JSON Lines, a JSON array, CSV or Parquet. */
   data: z.string().min(1),
   format: z.enum(FORMATS),

@@ -7,7 +7,7 @@ export const FORMATS = ["llamafactory", "trl", "verl"] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** The dataset's name in LLaMA-Factory's `dataset_info.json`, and verl's `data_source`. */
-export const DATASET_NAME = "stepscope";
+const DATASET_NAME = "stepscope";
 
 /** How one trainer wants the examples of one use. */
 export interface Layout {

@@ -25,7 +25,7 @@ const LOOPBACK = "127.0.0.1";
 /** A batch of 384 responses of 8,192 tokens is about 12 MB. */
 const MOST_BYTES = 256 * 2 ** 20;
 
-export const rewardOptionsSchema = z.strictObject({
+const rewardOptionsSchema = z.strictObject({
   /** Who scores the format: `MODEL@URL`, a YAML file of a judge's options, or those options. */
   judge: judgeChoiceSchema,
   /** By default any free one. */
