@@ -11,6 +11,11 @@ export interface Tokens {
   ends: number[];
 }
 
+/** Some tokenizers close every text with an end token, after which a model would start on something else. */
+export function unclosed({ ids, ends }: Tokens): number[] {
+  return ids.slice(0, ends.findLastIndex((end) => end > 0) + 1);
+}
+
 export interface Tokenizer {
   encode(text: string, addSpecialTokens: boolean): Promise<Tokens>;
   /** Special tokens are kept. */

@@ -1,6 +1,7 @@
 import { architectureOf } from "../architectures/families.js";
 import { type CheckpointOptions, openCheckpoint } from "../checkpoint/checkpoint.js";
 import { readEndTokens } from "../checkpoint/end-tokens.js";
+import { unclosed } from "../checkpoint/tokenizer.js";
 import { seededRandom } from "../numerics/random.js";
 import { counted, type Progress } from "../progress.js";
 import { Decoder } from "../runner/decoder.js";
@@ -34,12 +35,8 @@ export async function openLocalModel(settings: LocalSettings, progress: Progress
     const { text, images } = await prompter.chat(user, system, paths).catch((error: unknown) => {
       throw error instanceof UnreadableImage ? new Unanswerable(error.message) : error;
     });
-    const { ids, ends } = await tokenizer.encode(
-      text + (withPartial ? partial : ""),
-      template.addSpecialTokens,
-    );
-    // Some tokenizers close every text with an end token, after which a model would start on something else.
-    return { ids: ids.slice(0, ends.findLastIndex((end) => end > 0) + 1), images };
+    const tokens = await tokenizer.encode(text + (withPartial ? partial : ""), template.addSpecialTokens);
+    return { ids: unclosed(tokens), images };
   }
 
   async function complete(request: Request): Promise<Reply> {

@@ -2,7 +2,7 @@ import { architectureOf } from "../architectures/families.js";
 import type { Checkpoint } from "../checkpoint/checkpoint.js";
 import { readEndTokens } from "../checkpoint/end-tokens.js";
 import { readSpecialTokens } from "../checkpoint/tokenizer-config.js";
-import type { Tokens } from "../checkpoint/tokenizer.js";
+import { unclosed } from "../checkpoint/tokenizer.js";
 import { type Example as Exportable, examplesFor } from "../dataset/examples.js";
 import { LAYOUTS } from "../dataset/layouts.js";
 import { questionOf } from "../dataset/question.js";
@@ -116,9 +116,6 @@ export async function prepareExamples(
   const notes = [...remarks].map(([remark, traces]) => `In ${listTraces(traces)}, ${remark}.`);
   return { examples, endToken, skipped, notes: [...describeSkipped(skipped), ...notes] };
 }
-
-/** Some tokenizers close every text with an end token of their own. */
-const unclosed = ({ ids, ends }: Tokens): number[] => ids.slice(0, ends.findLastIndex((end) => end > 0) + 1);
 
 const SEAM =
   "the prompt's last tokens change when the response is tokenized with it; training takes the prompt as generate gives it";
