@@ -6,9 +6,11 @@ import { byteSize } from "./progress.js";
 /** A user's UTF-8 file as text, without its byte-order mark. */
 export async function readText(path: string): Promise<string> {
   let text = "";
+  let size: number | undefined;
   for await (const part of textParts(path)) {
+    size ??= statSync(path).size;
     // A pipe has no size.
-    if (Math.max(statSync(path).size, text.length + part.length) > LARGEST.textFile) {
+    if (Math.max(size, text.length + part.length) > LARGEST.textFile) {
       throw new InputError(
         `${path} is over ${byteSize(LARGEST.textFile)}, too much to read whole. ` +
           "Check that it is the right file; records that large can be JSON Lines or Parquet.",
