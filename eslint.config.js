@@ -36,6 +36,7 @@ const mayImport = {
     "dataset",
     "formats",
     "judge",
+    "machine",
     "runner",
     "sandbox",
     "solve",

@@ -4,6 +4,7 @@ import { LAYOUTS } from "../dataset/layouts.js";
 import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
 import { writeOutputs } from "../formats/writing.js";
+import { shellWord } from "../machine/shell.js";
 import type { Progress } from "../progress.js";
 import { isObject } from "../traces/row.js";
 import { type Config, configText, withUserKeys } from "./configs.js";
@@ -30,7 +31,7 @@ export async function writeVerlRun(plan: Plan, grpo: typeof GRPO, progress: Prog
   await writeOutputs(folder, files, "train");
   progress.note(
     "Nothing was launched. On one node, run the following; docs/training.md says what several need.\n" +
-      `  stepscope reward --judge JUDGE -- python ${join(folder, SHIM)} --config-path ${folder} --config-name verl`,
+      `  stepscope reward --judge JUDGE -- python ${shellWord(join(folder, SHIM))} --config-path ${shellWord(folder)} --config-name verl`,
   );
   return join(folder, CONFIG);
 }

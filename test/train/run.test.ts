@@ -203,3 +203,10 @@ test.each([
     expect(readLines(join(options.out, "examples.jsonl"))).toMatchObject([{ thinking }]);
   },
 );
+
+test("the command for verl keeps a folder's name as one word", async () => {
+  const out = join(scratch(), "run $1; a");
+  const notes: string[] = [];
+  await train({ ...optionsWith(VERL), out }, { ...silent, note: (note) => notes.push(note) });
+  expect(notes.at(-1)).toContain(`python '${out}/stepscope_reward.py' --config-path '${out}' --config-name`);
+});
