@@ -6,7 +6,7 @@ export const LARGEST = {
   text: 4_000_000,
   /** Levels of lists and objects within a record. */
   nesting: 100,
-  /** Bytes of a text file that is read whole, such as a table or a tokenizer. A string can hold little more. */
+  /** Bytes of a text file that is read whole, such as a tokenizer. A string can hold little more. */
   textFile: 500_000_000,
   /** Bytes. This is the format's own limit. */
   safetensorsHeader: 100_000_000,

@@ -22,7 +22,7 @@ export async function readText(path: string): Promise<string> {
 }
 
 /** The same in parts, for a file of any size. */
-export async function* textParts(path: string): AsyncIterable<string> {
+export async function* textParts(path: string): AsyncGenerator<string, undefined> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   let isFirst = true;
   try {

@@ -16,6 +16,18 @@ export interface Site {
   label: string | null;
 }
 
+/** A site with the name of its trace. */
+export interface Occurrence {
+  trace: string;
+  site: Site;
+}
+
+/** A token that holds the heads of some nodes. It has no site where it is ambiguous. */
+export interface Claim<Node> {
+  nodes: Node[];
+  site?: Site;
+}
+
 /** Maps a response's characters to the tokens of prompt and response, by the tokenizer's offsets alone. */
 export class Alignment {
   /** For each character of the response, the last token that holds it, or -1. */
@@ -43,24 +55,17 @@ export class Alignment {
   }
 
   /**
-   * The sites of the `chosen` code tokens. One token can hold the heads of two nodes. Where their categories
-   * differ, as in `=[`, it is dropped; where they agree, as in `[(`, the first gives the label. `all` is needed
-   * to see this, since the other node may not have been chosen.
+   * One token can hold the heads of two nodes. Where their categories differ, as in `=[`, it is ambiguous; where they
+   * agree, as in `[(`, the first gives the label.
    */
-  codeTokens(
-    all: readonly CodeToken[],
-    chosen: ReadonlySet<CodeToken>,
-  ): { sites: Site[]; ambiguous: number } {
+  claims<Node extends CodeToken>(all: readonly Node[]): Claim<Node>[] {
     const inOrder = all.toSorted((a, b) => a.end - b.end);
-    const claims = [...groupBy(inOrder, ({ end }) => this.#holders[end - 1])].filter(([, nodes]) =>
-      nodes.some((node) => chosen.has(node)),
-    );
-    const sites = claims.flatMap(([token, [{ step, category, label }, ...others]]) =>
-      token >= 0 && others.every((other) => other.category === category)
-        ? [{ site: "code_token", step, ...this.#at(token), category, label }]
-        : [],
-    );
-    return { sites, ambiguous: claims.length - sites.length };
+    return [...groupBy(inOrder, ({ end }) => this.#holders[end - 1])].map(([token, nodes]) => {
+      const [{ step, category, label }] = nodes;
+      return token >= 0 && nodes.every((node) => node.category === category)
+        ? { nodes, site: { site: "code_token", step, ...this.#at(token), category, label } }
+        : { nodes };
+    });
   }
 
   /** The tokens that lie in a passage but for their white space, and are not only white space. */

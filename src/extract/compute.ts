@@ -1,13 +1,15 @@
 import { availableParallelism } from "node:os";
+import { repeatable } from "../formats/lists.js";
 import { usableMemory } from "../memory.js";
 import { byteSize, type Progress } from "../progress.js";
 import { chooseBackend } from "../runner/devices.js";
 import { extractionProof } from "../runner/proof.js";
 import { deviceMemory, weightBytes, weightsFit } from "../runner/room.js";
 import { layerTaps, openSession } from "../runner/session.js";
-import { divide, fillStore, runsOf, tokenCount } from "./fill.js";
+import { fillShards } from "./fill.js";
 import type { Layout } from "./lay-out.js";
 import type { ExtractSettings } from "./options.js";
+import { divide, type Shard } from "./shards.js";
 
 /** Enough to make loading a block small beside running it, on each core. A kill loses at most one batch. */
 const BATCH_TOKENS = 16_384;
@@ -15,29 +17,24 @@ const BATCH_TOKENS = 16_384;
 /** The share of the host's memory that a batch's residual streams and kept states may take. */
 const BATCH_SHARE = 1 / 12;
 
-/** Chooses a device, and how much of the model to hold at once. Returns the function that computes the `wanted` shards. */
+/** Chooses a device, and how much of the model to hold at once. Returns the function that computes the `wanted` shards, and counts their tokens. */
 export async function prepareToCompute(
-  { model, store, shards }: Layout,
+  { model, store, shards, sizes }: Layout,
   wanted: readonly number[],
   settings: ExtractSettings,
   progress: Progress,
 ): Promise<() => Promise<number>> {
-  const { layers, hidden, shards: rows } = store.manifest;
+  const { layers, hidden } = store.manifest;
   const fast = settings.precision === "fast";
-  const sequences = shards
-    .flat()
-    .flatMap(runsOf)
-    .map(({ sequence }) => sequence);
+  const sequences = repeatable(function* () {
+    for (const { runs } of shards) for (const { sequence } of runs) yield sequence;
+  });
   const backend = await chooseBackend(settings.device, extractionProof(model, sequences, fast), progress);
   if (fast && !backend.half)
     progress.note("Here fast is float32, as exact is: nothing faster is accurate enough.");
 
   const taps = layerTaps(model, layers, settings.finalNorm);
-  const needed = weightBytes(
-    model,
-    taps.blocks,
-    sequences.some(({ images }) => images.length > 0),
-  );
+  const needed = weightBytes(model, taps.blocks, sizes.hasImages);
   const memory = settings.memory === undefined ? await deviceMemory(backend.device) : settings.memory * 1e9;
   const streamed = !weightsFit(needed, backend, memory);
   if (streamed) {
@@ -46,20 +43,33 @@ export async function prepareToCompute(
     );
   }
   const mostTokens = backend.device === "cpu" ? BATCH_TOKENS * availableParallelism() : Infinity;
-  const batches = divide(wanted, (shard) => {
+  function weigh({ tokens, rows }: Shard): number {
     if (!streamed) return 1;
-    const tokens = tokenCount(shards[shard]);
-    const bytes = 4 * hidden * (tokens + rows[shard] * layers.length);
+    const bytes = 4 * hidden * (tokens + rows * layers.length);
     return Math.max(tokens / mostTokens, bytes / (BATCH_SHARE * usableMemory()));
-  });
+  }
 
   return async () => {
     const session = await openSession(model, taps, backend, streamed);
     try {
       const device = backend.half ? `${backend.device} (float16)` : backend.device;
-      return await fillStore(store, shards, { session, device, batches }, progress);
+      const total = wanted.reduce((sum, shard) => sum + sizes.tokens[shard], 0);
+      const advance = progress.task("Extracting", total, "tokens");
+      for (const batch of divide(among(shards, wanted), weigh))
+        await fillShards(store, batch, { session, device }, advance);
+      return total;
     } finally {
       await session.release();
     }
   };
+}
+
+/** `wanted` ascends. */
+function* among(shards: Iterable<Shard>, wanted: readonly number[]): Iterable<Shard> {
+  let found = 0;
+  for (const shard of shards) {
+    if (shard.index !== wanted[found]) continue;
+    yield shard;
+    found += 1;
+  }
 }

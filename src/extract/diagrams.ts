@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { NewList } from "../formats/lists.js";
 import { openExecuted } from "../sandbox/executed.js";
 import type { CodeBlock } from "../traces/span.js";
 import type { Trace } from "../traces/trace.js";
@@ -13,8 +14,9 @@ export interface Diagram {
 export async function openDiagrams(
   executed: string | undefined,
   data: string,
+  newList: NewList,
 ): Promise<(trace: Trace, blocks: readonly CodeBlock[]) => Diagram[]> {
-  const resultsOf = executed === undefined ? () => [] : await openExecuted(executed, data);
+  const resultsOf = executed === undefined ? () => [] : await openExecuted(executed, data, newList);
   return ({ trace, images }, blocks) => [
     ...images.map((path) => ({ step: null, path })),
     // By the blocks' own steps, which follow this command's markers. A block that failed may have drawn only half.

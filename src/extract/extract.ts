@@ -1,3 +1,4 @@
+import { withListsOnDisk } from "../formats/lists.js";
 import { validate } from "../formats/schema.js";
 import { byteSize, counted, type Progress, silent } from "../progress.js";
 import { isDealtTo, parseShare } from "../share.js";
@@ -5,8 +6,8 @@ import { missingShards, type Store } from "../store/layout.js";
 import { rowCount } from "../store/manifest.js";
 import { bytesToWrite } from "../store/write.js";
 import { prepareToCompute } from "./compute.js";
-import { layOutStore } from "./lay-out.js";
-import { type ExtractOptions, extractOptionsSchema } from "./options.js";
+import { layOutStore, type Layout } from "./lay-out.js";
+import { type ExtractOptions, extractOptionsSchema, type ExtractSettings } from "./options.js";
 import { describeStore } from "./tables.js";
 
 export interface Extraction extends Store {
@@ -17,16 +18,24 @@ export interface Extraction extends Store {
 /** Takes a checkpoint's hidden states at the sites of some traces into a store, or finishes that store. */
 export async function extract(options: ExtractOptions, progress: Progress = silent): Promise<Extraction> {
   const settings = validate(extractOptionsSchema, options, "extract");
-  const layout = await layOutStore(settings, progress);
-  const { store, shards, model, tokenizer } = layout;
-  const traces = shards.flat();
+  return withListsOnDisk(async (newList) =>
+    finishStore(await layOutStore(settings, newList, progress), settings, progress),
+  );
+}
 
+async function finishStore(
+  layout: Layout,
+  settings: ExtractSettings,
+  progress: Progress,
+): Promise<Extraction> {
+  const { store, plan, model, tokenizer } = layout;
+  const { shards } = store.manifest;
   const missing = missingShards(store);
-  const size = `${counted(rowCount(store.manifest.shards), "row")} × ${counted(store.manifest.layers.length, "layer")} from ${counted(traces.length, "trace")}`;
+  const size = `${counted(rowCount(shards), "row")} × ${counted(store.manifest.layers.length, "layer")} from ${counted(plan.count, "trace")}`;
   const share = parseShare(settings.shard);
   const wanted = missing.filter((shard) => isDealtTo(share, shard));
   if (wanted.length === 0) {
-    await describeStore(store, traces, tokenizer);
+    await describeStore(store, plan.traces, tokenizer);
     progress.note(
       missing.length === 0
         ? `Reusing the finished store ${store.path}: ${size}.`
@@ -43,6 +52,6 @@ export async function extract(options: ExtractOptions, progress: Progress = sile
   );
   // A device that is refused leaves no store behind.
   const compute = await prepareToCompute(layout, wanted, settings, progress);
-  await describeStore(store, traces, tokenizer);
+  await describeStore(store, plan.traces, tokenizer);
   return { ...store, computedTokens: await compute() };
 }

@@ -1,12 +1,17 @@
 import { InputError } from "../errors.js";
-import { readRows } from "../traces/rows.js";
+import { Groups, type NewList, repeatable } from "../formats/lists.js";
+import { streamRows } from "../traces/rows.js";
 import type { Trace } from "../traces/trace.js";
 
 /** Adds the columns of a table with a `trace` column, such as `scores.jsonl`, to the traces' labels. */
-export async function withLabelsFrom(file: string, traces: readonly Trace[]): Promise<Trace[]> {
-  const known = new Set(traces.map(({ trace }) => trace));
-  const labelsOf = new Map<string, Record<string, unknown>>();
-  for (const { value, written, where } of await readRows(file)) {
+export async function withLabelsFrom(
+  file: string,
+  traces: Iterable<Trace>,
+  newList: NewList,
+): Promise<Iterable<Trace>> {
+  const known = new Set(Array.from(traces, ({ trace }) => trace));
+  const labelsOf = new Groups<Record<string, unknown>>(newList);
+  for await (const { value, written, where } of streamRows(file, newList)) {
     const column =
       "trace" in value
         ? "trace"
@@ -17,9 +22,12 @@ export async function withLabelsFrom(file: string, traces: readonly Trace[]): Pr
     const name = written?.[column].trim() ?? String(trace);
     if (!known.has(name))
       throw new InputError(`${where}: the records have no trace ${name}. Are these their labels?`);
-    if (labelsOf.has(name))
+    if (labelsOf.get(name).length > 0)
       throw new InputError(`${where}: the trace ${name} is listed twice. Give the labels of one file.`);
-    labelsOf.set(name, labels);
+    labelsOf.add(name, labels);
   }
-  return traces.map((trace) => ({ ...trace, labels: { ...trace.labels, ...labelsOf.get(trace.trace) } }));
+  return repeatable(function* () {
+    for (const trace of traces)
+      yield { ...trace, labels: { ...trace.labels, ...labelsOf.get(trace.trace).at(0) } };
+  });
 }

@@ -4,6 +4,7 @@ import { openCheckpoint, readTrainingStep } from "../checkpoint/checkpoint.js";
 import type { Tokenizer } from "../checkpoint/tokenizer.js";
 import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
+import { collect, type NewList, withListsOnDisk } from "../formats/lists.js";
 import { version } from "../package.js";
 import type { Progress } from "../progress.js";
 import { loadModel, type Model } from "../runner/model.js";
@@ -12,27 +13,38 @@ import { chooseLayers } from "../store/layers.js";
 import type { Store } from "../store/layout.js";
 import { FORMAT } from "../store/manifest.js";
 import { checkResumable } from "../store/write.js";
-import { readTraces } from "../traces/records.js";
+import { streamTraces } from "../traces/records.js";
 import { describeSkipped } from "../traces/skipped.js";
-import { divideIntoShards, runsOf } from "./fill.js";
+import type { Trace } from "../traces/trace.js";
 import { withLabelsFrom } from "./labels.js";
 import type { ExtractSettings } from "./options.js";
-import { type Plan, planExtraction, type PlannedTrace } from "./plan.js";
+import { type Plan, planExtraction } from "./plan.js";
+import { type Shard, shardsOf, type Survey, survey } from "./shards.js";
 
 /** A store as it is to be, and what will fill it. */
 export interface Layout {
   store: Store;
-  /** The traces of each shard. */
-  shards: PlannedTrace[][];
+  plan: Plan;
+  shards: Iterable<Shard>;
+  sizes: Survey;
   model: Model;
   tokenizer: Tokenizer;
 }
 
-/** Settles all that decides a store's numbers, and refuses a folder that holds others. It writes and computes nothing. */
-export async function layOutStore(settings: ExtractSettings, progress: Progress): Promise<Layout> {
+/**
+ * Settles all that decides a store's numbers, and refuses a folder that holds others. It computes nothing, and writes
+ * only to lists, from which the layout goes on reading.
+ */
+export async function layOutStore(
+  settings: ExtractSettings,
+  newList: NewList,
+  progress: Progress,
+): Promise<Layout> {
   const { data, anchor, finalNorm, precision, seed } = settings;
-  let records = await readTraces(data, settings);
-  for (const file of settings.labels) records = await withLabelsFrom(file, records);
+  let records: Iterable<Trace> = await withListsOnDisk((passing) =>
+    collect(streamTraces(data, settings, passing), newList),
+  );
+  for (const file of settings.labels) records = await withLabelsFrom(file, records, newList);
 
   // All that can be refused is refused before the weights are downloaded.
   const checkpoint = await openCheckpoint(settings, progress);
@@ -43,13 +55,12 @@ export async function layOutStore(settings: ExtractSettings, progress: Progress)
   const layers = chooseLayers(settings.layers ?? allLayers, allLayers, source.name);
   const prompter = await openPrompter(checkpoint, architecture, settings.processor);
   const reader = { tokenizer, template, prompter, context, imageToken: vision?.imageToken };
-  const plan = await planExtraction(records, reader, settings);
+  const plan = await planExtraction(records, reader, settings, newList);
   reportPlan(plan, data, progress);
 
   const model = await loadModel(checkpoint, architecture);
-  const shards = divideIntoShards(plan.traces);
-  const runs = shards.map((traces) => traces.flatMap(runsOf));
-  const sequences = runs.flat().map(({ sequence }) => sequence);
+  const shards = shardsOf(plan.traces, prompter);
+  const sizes = survey(plan.traces, shards);
   const store: Store = {
     path: settings.out,
     manifest: {
@@ -59,17 +70,11 @@ export async function layOutStore(settings: ExtractSettings, progress: Progress)
       training_step: await readTrainingStep(checkpoint),
       hidden,
       layers,
-      shards: runs.map((own) => own.flatMap(({ rows }) => rows).length),
+      shards: sizes.rows,
       fingerprint: {
         weights: await model.weights.digest(),
         config: digestOf([config.model_type, architecture.config]),
-        tokens: digestOf(
-          plan.traces.map(({ ids, pooled }) =>
-            digestOf([[...ids], pooled.map(({ sequence }) => [...sequence.ids])]),
-          ),
-        ),
-        images: digestOf(sequences.flatMap(({ images }) => images.map(({ digest }) => digest))),
-        sites: digestOf(runs.map((own) => own.map(({ rows }) => rows))),
+        ...sizes.digests,
         "final norm": String(finalNorm),
         precision,
       },
@@ -93,12 +98,12 @@ export async function layOutStore(settings: ExtractSettings, progress: Progress)
   };
   await checkResumable(store);
 
-  return { store, shards, model, tokenizer };
+  return { store, plan, shards, sizes, model, tokenizer };
 }
 
-function reportPlan({ traces, skipped, notes }: Plan, data: string, progress: Progress): void {
+function reportPlan({ count, skipped, notes }: Plan, data: string, progress: Progress): void {
   const reasons = describeSkipped(skipped);
-  if (traces.length === 0) {
+  if (count === 0) {
     throw new InputError(
       `${data} has nothing to extract. ${[...reasons, ...notes].join(" ")} ` +
         "--field response=NAME names the response's field, and --step-pattern another kind of marker.",

@@ -1,12 +1,6 @@
 import { seededRandom, shuffled } from "../numerics/random.js";
 import { groupBy } from "../numerics/sampling.js";
-import type { Site } from "./alignment.js";
-
-/** A token of prose or code, as its site's `label` says. */
-export interface Occurrence {
-  trace: string;
-  site: Site;
-}
+import type { Occurrence, Site } from "./alignment.js";
 
 interface Pair {
   id: number;

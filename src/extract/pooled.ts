@@ -1,16 +1,22 @@
-import type { Sequence } from "../runner/embedder.js";
+import { fileOf, type ImageFile } from "../runner/embedder.js";
 import { middleStep } from "../traces/sites.js";
 import type { CodeBlock } from "../traces/span.js";
 import { UnreadableImage } from "../vision/picture.js";
 import type { Diagram } from "./diagrams.js";
 import type { Reader } from "./reading.js";
 
+/** What a model is to read, as plain data. */
+export interface PlannedSequence {
+  ids: Int32Array;
+  images: ImageFile[];
+}
+
 /** Code or a picture that is fed alone, and the tokens whose states are averaged. */
 export interface Pooled {
   site: "code_pooled" | "image_pooled";
   step: number;
   text: string | null;
-  sequence: Sequence & { ids: Int32Array };
+  sequence: PlannedSequence;
   tokens: number[];
 }
 
@@ -55,7 +61,7 @@ export async function poolTrace(
         site: "image_pooled",
         step,
         text: null,
-        sequence: { ids: Int32Array.from(ids), images },
+        sequence: { ids: Int32Array.from(ids), images: images.map(fileOf) },
         tokens: features,
       });
     } catch (error) {

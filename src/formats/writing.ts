@@ -76,14 +76,15 @@ async function placeOutputs(
 }
 
 /** JSON Lines in batches, since a table can outgrow the longest string. */
-export function* jsonLines(values: readonly unknown[]): Iterable<string> {
-  const batch = 256;
-  for (let start = 0; start < values.length; start += batch) {
-    yield values
-      .slice(start, start + batch)
-      .map((value) => `${JSON.stringify(value)}\n`)
-      .join("");
+export function* jsonLines(values: Iterable<unknown>): Iterable<string> {
+  let batch = "";
+  for (const value of values) {
+    batch += `${JSON.stringify(value)}\n`;
+    if (batch.length < 2 ** 16) continue;
+    yield batch;
+    batch = "";
   }
+  if (batch !== "") yield batch;
 }
 
 export function jsonText(value: unknown): string {

@@ -16,12 +16,17 @@ export function seededRandom(...keys: (string | number)[]): Random {
   };
 }
 
-/** A copy in random order (Fisher and Yates). */
+/** A copy in random order. */
 export function shuffled<T>(items: readonly T[], random: Random): T[] {
   const result = [...items];
-  for (let i = result.length - 1; i > 0; i--) {
-    const j = Math.floor(random() * (i + 1));
-    [result[i], result[j]] = [result[j], result[i]];
-  }
+  shuffle(result, random);
   return result;
+}
+
+/** In place (Fisher and Yates). */
+export function shuffle(items: unknown[] | Int32Array, random: Random): void {
+  for (let i = items.length - 1; i > 0; i--) {
+    const j = Math.floor(random() * (i + 1));
+    [items[i], items[j]] = [items[j], items[i]];
+  }
 }

@@ -1,4 +1,4 @@
-import { seededRandom, shuffled } from "./random.js";
+import { seededRandom, shuffle } from "./random.js";
 
 /** The items of each key, in their order. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
@@ -21,26 +21,32 @@ export function stratifiedSample<T>(
 ): T[] {
   if (items.length <= limit) return [...items];
   const strata = groupBy(items.keys(), (index) => stratumOf(items[index]));
-  return sampleOfStrata(strata, limit, seed).map((index) => items[index]);
+  const sizes = new Map([...strata].map(([stratum, members]) => [stratum, members.length]));
+  const ranks = sampleOfStrata(sizes, limit, seed);
+  return [...strata]
+    .flatMap(([stratum, members]) => members.filter((_, rank) => ranks.get(stratum)?.has(rank)))
+    .sort((a, b) => a - b)
+    .map((index) => items[index]);
 }
 
-/** The same, of the indices that each stratum holds. They come back ascending. */
+/** The same from the strata's sizes alone: which members of each are chosen, counted from 0. */
 export function sampleOfStrata(
-  strata: ReadonlyMap<string, readonly number[]>,
+  sizes: ReadonlyMap<string, number>,
   limit: number,
   seed: number,
-): number[] {
+): Map<string, Set<number>> {
   // Spread each stratum evenly over [0, 1) from a random start; any prefix of that order is then proportional.
-  const ranked = [...strata].flatMap(([stratum, members]) => {
+  const spread = [...sizes].flatMap(([stratum, size]) => {
     const random = seededRandom("sample", seed, stratum);
     const start = random();
-    return shuffled(members, random)
-      .slice(0, limit)
-      .map((index, rank) => ({ index, place: (rank + start) / members.length }));
+    const ranks = new Int32Array(size).map((_, rank) => rank);
+    shuffle(ranks, random);
+    return Array.from(ranks.subarray(0, limit), (rank, turn) => ({
+      stratum,
+      rank,
+      place: (turn + start) / size,
+    }));
   });
-  return ranked
-    .sort((a, b) => a.place - b.place)
-    .slice(0, limit)
-    .map(({ index }) => index)
-    .sort((a, b) => a - b);
+  const chosen = groupBy(spread.sort((a, b) => a.place - b.place).slice(0, limit), ({ stratum }) => stratum);
+  return new Map([...chosen].map(([stratum, own]) => [stratum, new Set(own.map(({ rank }) => rank))]));
 }

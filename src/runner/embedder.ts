@@ -1,15 +1,20 @@
 import type { Vision } from "../architectures/architecture.js";
 import type { Backend, Place } from "../graph/network.js";
-import { readPicture } from "../vision/picture.js";
+import { readPicture, type Size } from "../vision/picture.js";
 import { type Colours, type Layout, patchesOf } from "../vision/processor.js";
 import { type Engine, floatsOf, openEngine, type Outputs } from "./engine.js";
 import type { Model } from "./model.js";
 
-/** An image file, and how the model takes it in. */
-export interface ShownImage {
+/** What is known of an image file once it has been read. It is plain data. */
+export interface ImageFile {
   path: string;
   /** Of the file's bytes and of the processor's settings. */
   digest: string;
+  size: Size;
+}
+
+/** An image file, and how the model takes it in. */
+export interface ShownImage extends ImageFile {
   layout: Layout;
   colours: Colours;
 }
@@ -18,6 +23,10 @@ export interface ShownImage {
 export interface Sequence {
   ids: readonly number[] | Int32Array;
   images: readonly ShownImage[];
+}
+
+export function fileOf({ path, digest, size }: ShownImage): ImageFile {
+  return { path, digest, size };
 }
 
 /** A sequence as the first block takes it. See `Pass`. */

@@ -9,7 +9,7 @@ import { counted } from "../progress.js";
 import { withImages } from "../traces/prompt.js";
 import { readPicture, UnreadableImage } from "../vision/picture.js";
 import { type ImageProcessor, unknownSetting, withChanges } from "../vision/processor.js";
-import type { ShownImage } from "./embedder.js";
+import type { ImageFile, ShownImage } from "./embedder.js";
 
 /** Text with each image spelt out in its tokens, and those images in order. */
 export interface Prompt {
@@ -17,7 +17,7 @@ export interface Prompt {
   images: ShownImage[];
 }
 
-/** Writes prompts as a checkpoint's own processor would. Both methods throw `UnreadableImage`. */
+/** Writes prompts as a checkpoint's own processor would. `chat` and `alone` throw `UnreadableImage`. */
 export interface Prompter {
   /** The processor's settings, for a checkpoint that sees. One that does not is shown no image. */
   processor?: ImageProcessor["settings"];
@@ -25,6 +25,8 @@ export interface Prompter {
   chat(user: string, system: string | undefined, images: readonly string[]): Promise<Prompt>;
   /** An image with no chat template around it. */
   alone(image: string): Promise<Prompt>;
+  /** An image of an earlier prompt, without reading it again. */
+  show(file: ImageFile): ShownImage;
 }
 
 /** `changes` are the user's, to the processor's settings. */
@@ -37,10 +39,14 @@ export async function openPrompter(
   if (!vision) {
     if (Object.keys(changes).length > 0)
       throw new InputError(`${source.name} reads only text, so it has no processor to set.`);
+    const refuse = (): never => {
+      throw new UnreadableImage("the checkpoint reads only text");
+    };
     return {
       chat: (user, system) =>
         Promise.resolve({ text: template.render(withImages(user, []), system), images: [] }),
-      alone: () => Promise.reject(new UnreadableImage("the checkpoint reads only text")),
+      alone: refuse,
+      show: refuse,
     };
   }
 
@@ -62,17 +68,19 @@ export async function openPrompter(
   }
   const image = before + token + after;
 
-  const shown = new Map<string, Promise<ShownImage>>();
-  async function open(path: string): Promise<ShownImage> {
+  const opened = new Map<string, Promise<ImageFile>>();
+  async function open(path: string): Promise<ImageFile> {
     // Decoded whole, so that a damaged file is found now and not hours into a run.
     const { height, width } = await readPicture(path);
-    const { settings } = processor;
     return {
       path,
-      digest: digestOf([await digestOfFile(path), settings]),
-      layout: processor.layout({ height, width }),
-      colours: settings,
+      digest: digestOf([await digestOfFile(path), processor.settings]),
+      size: { height, width },
     };
+  }
+
+  function show(file: ImageFile): ShownImage {
+    return { ...file, layout: processor.layout(file.size), colours: processor.settings };
   }
 
   async function spellOut(text: string, paths: readonly string[]): Promise<Prompt> {
@@ -89,9 +97,9 @@ export async function openPrompter(
     }
     const images: ShownImage[] = [];
     for (const path of paths) {
-      const opening = shown.get(path) ?? open(path);
-      shown.set(path, opening);
-      images.push(await opening);
+      const opening = opened.get(path) ?? open(path);
+      opened.set(path, opening);
+      images.push(show(await opening));
     }
     return {
       text: first + images.map(({ layout }, index) => layout.text(token) + rest[index]).join(""),
@@ -112,5 +120,6 @@ export async function openPrompter(
       );
     },
     alone: (path) => spellOut(image, [path]),
+    show,
   };
 }

@@ -26,7 +26,8 @@ export interface Proof {
   attempt(backend: Backend): Promise<number | string>;
 }
 
-type Sequences = readonly Sequence[];
+/** They are gone through more than once, and not held. */
+type Sequences = Iterable<Sequence>;
 
 /** Where `fast`, a GPU tries float16 first. */
 export function extractionProof(model: Model, sequences: Sequences, fast = false): Proof {
@@ -78,12 +79,23 @@ export function decodingProof(model: Model, prompts: Sequences): Proof {
   );
 }
 
-function trials(sequences: Sequences): Sequences {
-  const byLength = sequences.toSorted((a, b) => a.ids.length - b.ids.length);
-  const withImages = byLength.findLastIndex(({ images }) => images.length > 0);
-  return [...new Set([0, byLength.length >> 1, byLength.length - 1, Math.max(withImages, 0)])].map(
-    (index) => byLength[index],
+function trials(sequences: Sequences): Sequence[] {
+  const byLength = Array.from(sequences, ({ ids, images }, place) => ({
+    place,
+    length: ids.length,
+    hasImages: images.length > 0,
+  })).sort((a, b) => a.length - b.length);
+  const withImages = byLength.findLastIndex(({ hasImages }) => hasImages);
+  const places = [...new Set([0, byLength.length >> 1, byLength.length - 1, Math.max(withImages, 0)])].map(
+    (index) => byLength[index].place,
   );
+  const chosen: Sequence[] = [];
+  let place = 0;
+  for (const sequence of sequences) {
+    const turn = places.indexOf(place++);
+    if (turn >= 0) chosen[turn] = sequence;
+  }
+  return chosen;
 }
 
 function againstCpu(

@@ -3,30 +3,37 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../errors.js";
 import { digestOf } from "../formats/digest.js";
+import { Groups, inMemory, type NewList } from "../formats/lists.js";
 import { validate } from "../formats/schema.js";
-import { groupBy } from "../numerics/sampling.js";
 import { counted } from "../progress.js";
 import { type BlockResult, blockResultSchema, RESULTS_FILE } from "./results.js";
 import { quote } from "../traces/row.js";
-import { readRows } from "../traces/rows.js";
+import { streamRows } from "../traces/rows.js";
 import type { CodeBlock } from "../traces/span.js";
 
 /** The results of a trace's blocks, in order. It refuses results that are not those of exactly these blocks. */
 export type Executed = (trace: string, blocks: readonly CodeBlock[]) => BlockResult[];
 
 /** Opens the folder that `execute` wrote for the file `data`. */
-export async function openExecuted(folder: string, data: string): Promise<Executed> {
+export async function openExecuted(
+  folder: string,
+  data: string,
+  newList: NewList = inMemory,
+): Promise<Executed> {
   const file = join(folder, RESULTS_FILE);
   const advice = `Run: stepscope execute --data ${data} --out ${folder}`;
   if (!existsSync(file))
     throw new InputError(`${file} does not exist, so ${folder} is no folder of execute. ${advice}`);
 
   // Traces without code leave an empty file.
-  const rows = (await stat(file)).size === 0 ? [] : await readRows(file);
-  const results = rows.map(({ value, where }) => validate(blockResultSchema, value, where));
-  const byTrace = groupBy(results, ({ trace }) => trace);
+  const rows = (await stat(file)).size === 0 ? [] : streamRows(file, newList);
+  const byTrace = new Groups<BlockResult>(newList);
+  for await (const { value, where } of rows) {
+    const result = validate(blockResultSchema, value, where);
+    byTrace.add(result.trace, result);
+  }
   return (trace, blocks) => {
-    const own = (byTrace.get(trace) ?? []).toSorted((a, b) => a.block - b.block);
+    const own = byTrace.get(trace).sort((a, b) => a.block - b.block);
     if (own.length !== blocks.length) {
       throw new InputError(
         `${file} has ${counted(own.length, "result")} for trace ${quote(trace)}, which has ` +

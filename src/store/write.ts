@@ -47,12 +47,12 @@ function identity({ fingerprint, layers }: Manifest): Record<string, string> {
 
 /**
  * Starts a store or takes one up again, with fresh labels. There is no lock to go stale after a kill: the first
- * manifest wins, and runs that agree with it write the same shards.
+ * manifest wins, and runs that agree with it write the same shards. `rows` and `traces` are gone through twice.
  */
 export async function prepareStore(
   store: Store,
-  rows: readonly Row[],
-  traces: readonly TraceToStore[],
+  rows: Iterable<Row>,
+  traces: Iterable<TraceToStore>,
 ): Promise<void> {
   const { path, manifest } = store;
   await checkResumable(store);
@@ -70,12 +70,12 @@ export async function prepareStore(
   await rewriteFiles(path, {
     [MANIFEST_FILE]: () => [jsonText(manifest)],
     [ROWS_FILE]: () => jsonLines(rows),
-    [TRACES_FILE]: () => traceLines(traces),
+    [TRACES_FILE]: () => jsonLines(asStored(traces)),
   });
 }
 
-function* traceLines(traces: readonly TraceToStore[]): Iterable<string> {
-  for (const trace of traces) yield* jsonLines([{ ...trace, ids: trace.ids && [...trace.ids] }]);
+function* asStored(traces: Iterable<TraceToStore>): Iterable<StoredTrace> {
+  for (const trace of traces) yield { ...trace, ids: trace.ids && Array.from(trace.ids) };
 }
 
 export function bytesToWrite(store: Store): number {

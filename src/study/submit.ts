@@ -7,6 +7,7 @@ import { type CheckpointOptions, openCheckpoint } from "../checkpoint/checkpoint
 import { InputError } from "../errors.js";
 import { layOutStore } from "../extract/lay-out.js";
 import { digestOf } from "../formats/digest.js";
+import { withListsOnDisk } from "../formats/lists.js";
 import { activeJobs, type SlurmJob, submitChain } from "../machine/slurm.js";
 import { packagePath } from "../package.js";
 import { type Progress, silent } from "../progress.js";
@@ -136,7 +137,11 @@ async function findLacking(
       unwritten.some(({ out }) => out === extraction.data) ||
       unexecuted.some(({ out }) => out === extraction.executed);
     if (waits) await download(extraction, progress);
-    const missing = waits ? undefined : missingShards((await layOutStore(extraction, progress)).store);
+    const missing = waits
+      ? undefined
+      : await withListsOnDisk(async (newList) =>
+          missingShards((await layOutStore(extraction, newList, progress)).store),
+        );
     for (const share of all)
       if (missing?.some((shard) => isDealtTo(share, shard)) ?? true) extract.add(share);
   }

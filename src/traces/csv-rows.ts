@@ -1,7 +1,11 @@
-import { CsvError, parse } from "csv-parse/sync";
+import { pipeline } from "node:stream/promises";
+import { CsvError, parse } from "csv-parse";
 import { InputError } from "../errors.js";
+import type { List, NewList } from "../formats/lists.js";
 import { LARGEST } from "../largest.js";
 import { counted } from "../progress.js";
+import { textParts } from "../text.js";
+import { Column } from "./csv-column.js";
 import { quote, type Row } from "./row.js";
 
 interface Line {
@@ -16,44 +20,47 @@ interface Dialect {
   isSpaced: boolean;
 }
 
-/** 1,234 could be either side of a thousand; 0,5 shows that commas are decimal. */
-const DECIMAL_COMMA = /^[-−]?(0,\d+|\d+,(?!\d{3}$)\d+)$/;
+/** The characters that the dialect is told from. */
+const TOP = 10_000;
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const NEWLINE = /\r\n?|\n/g;
 
 /** The rows of a table with a header. An empty cell is left out, and each column has one type. */
-export function csvRows(text: string, file: string): Row[] {
-  const dialect = dialectOf(text);
-  const { separator } = dialect;
-  const lines = readLines(text, dialect, file).filter((line) => filled(line) > 0 && !isSeparatorHint(line));
+export async function* csvRows(file: string, newList: NewList): AsyncIterable<Row> {
+  const lines = newList<Line>();
+  const { separator } = await readLines(file, lines);
   if (lines.length === 0) {
-    return [];
+    return;
   }
-  const [header, ...body] = lines.slice(headerIndex(lines));
+  const at = headerIndex(lines);
+  const [header] = lines.slice(at, at + 1);
   const names = columnNames(header, file);
-  for (const line of body) {
-    checkWidth(line, names.length, separator, file);
-  }
   const columns = names
-    .map((name, index) => ({ name, cells: body.map((line) => line.cells.at(index) ?? "") }))
-    .filter(({ name }) => name !== "")
-    .map((column) => ({ ...column, values: typed(column.cells, separator !== ",") }));
-  const hasDecimalCommas = columns.some(({ cells }) => showsDecimalCommas(cells, separator));
-  return body.map((line, row) => {
-    const present = columns.filter(({ cells }) => cells[row] !== "");
-    return {
-      value: Object.fromEntries(present.map(({ name, values }) => [name, values[row]])),
-      where: `${file}, line ${line.number}`,
-      written: Object.fromEntries(present.map(({ name, cells }) => [name, cells[row]])),
+    .map((name, index) => ({ name, index, column: new Column() }))
+    .filter(({ name }) => name !== "");
+  for (const line of lines) {
+    if (line.number <= header.number) continue;
+    checkWidth(line, names.length, separator, file);
+    for (const { index, column } of columns) column.add(line.cells[index]);
+  }
+  const hasDecimalCommas = columns.some(({ column }) => column.showsDecimalCommas(separator));
+  const readers = columns.map(({ name, index, column }) => ({ name, index, read: column.reader(separator) }));
+  for (const { cells, number } of lines) {
+    if (number <= header.number) continue;
+    const present = readers.filter(({ index }) => cells[index] !== "");
+    yield {
+      value: Object.fromEntries(present.map(({ name, index, read }) => [name, read(cells[index])])),
+      where: `${file}, line ${number}`,
+      written: Object.fromEntries(present.map(({ name, index }) => [name, cells[index]])),
       ...(hasDecimalCommas && { hasDecimalCommas }),
     };
-  });
+  }
 }
 
 /** The commonest separator of the first line that has one: a header, whose names seldom hold punctuation. */
 function dialectOf(text: string): Dialect {
-  const top = text.slice(0, 10_000).replace(/"[^"]*"/g, "");
+  const top = text.slice(0, TOP).replace(/"[^"]*"/g, "");
   const header = top.split(NEWLINE).find((line) => !line.startsWith("#") && /[,;\t|]/.test(line)) ?? "";
   const counts = SEPARATORS.map((separator) => header.split(separator).length);
   const separator = SEPARATORS[counts.indexOf(Math.max(...counts))];
@@ -64,22 +71,33 @@ function dialectOf(text: string): Dialect {
   };
 }
 
-function readLines(text: string, { separator, isSpaced }: Dialect, file: string): Line[] {
-  const lines: Line[] = [];
+/** Adds those that hold anything to `lines`. */
+async function readLines(file: string, lines: List<Line>): Promise<Dialect> {
+  const parts = textParts(file);
+  let top = "";
+  while (top.length < TOP) {
+    const { value } = await parts.next();
+    if (value === undefined) break;
+    top += value;
+  }
+  const dialect = dialectOf(top);
   let number = 1;
+  const parser = parse({
+    delimiter: dialect.separator,
+    ltrim: dialect.isSpaced,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    relax_column_count: true,
+    max_record_size: LARGEST.record,
+    on_record: (cells: string[]) => {
+      const line = { cells, number };
+      if (filled(line) > 0 && !isSeparatorHint(line)) lines.push(line);
+      number += cells.join().split(NEWLINE).length;
+      return null;
+    },
+  });
   try {
-    parse(text, {
-      delimiter: separator,
-      ltrim: isSpaced,
-      record_delimiter: ["\r\n", "\n", "\r"],
-      relax_column_count: true,
-      max_record_size: LARGEST.record,
-      on_record: (cells: string[]) => {
-        lines.push({ cells, number });
-        number += cells.join().split(NEWLINE).length;
-        return null;
-      },
-    });
+    parser.write(top);
+    await pipeline(parts, parser);
   } catch (error) {
     if (!(error instanceof CsvError)) {
       throw error;
@@ -94,7 +112,7 @@ function readLines(text: string, { separator, isSpaced }: Dialect, file: string)
         `Wrap the whole cell in quotes, with no space outside them, and double each quote inside it.`,
     );
   }
-  return lines;
+  return dialect;
 }
 
 function filled(line: Line): number {
@@ -107,10 +125,12 @@ function isSeparatorHint(line: Line): boolean {
 }
 
 /** Above a table of several columns, a row with one cell is a title. */
-function headerIndex(lines: Line[]): number {
-  const index = lines.slice(0, 6).findIndex((line) => filled(line) > 1);
-  const isTable = index > 0 && lines.slice(index).every((line) => line.cells.length > 1);
-  return isTable ? index : 0;
+function headerIndex(lines: List<Line>): number {
+  const top = lines.slice(0, 6);
+  const index = top.findIndex((line) => filled(line) > 1);
+  if (index <= 0) return 0;
+  for (const { cells, number } of lines) if (number >= top[index].number && cells.length <= 1) return 0;
+  return index;
 }
 
 /** A column without a name, such as pandas' index, has the name "". */
@@ -134,40 +154,4 @@ function checkWidth(line: Line, width: number, separator: string, file: string):
         `Give every row one cell per column, and quote cells that hold ${quote(separator)} or a line break.`,
     );
   }
-}
-
-/** Between commas a quoted "1,2" is usually a list, unless its column would otherwise be one of numbers. */
-function showsDecimalCommas(cells: string[], separator: string): boolean {
-  if (!cells.some((cell) => DECIMAL_COMMA.test(cell.trim()))) return false;
-  return separator !== "," || typed(cells, true).some((value) => typeof value === "number");
-}
-
-/** A column is boolean or numeric only if all of it is, so that "12" stays text beside "007". */
-function typed(cells: string[], allowsDecimalComma: boolean): unknown[] {
-  const trimmed = cells.map((cell) => cell.trim().replace(/^−/, "-"));
-  const spellings = [...new Set(trimmed)].filter((cell) => cell !== "");
-  if (spellings.length === 0) {
-    return cells;
-  }
-  if (spellings.every((cell) => /^(true|false)$/i.test(cell))) {
-    return trimmed.map((cell) => (cell === "" ? null : cell.toLowerCase() === "true"));
-  }
-  const decimalComma = allowsDecimalComma && spellings.some((cell) => DECIMAL_COMMA.test(cell));
-  const withPoint = (cell: string): string => (decimalComma ? cell.replace(",", ".") : cell);
-  const numerals = spellings.map(withPoint);
-  if (numerals.every(isNumeral) && staysDistinct(numerals)) {
-    return trimmed.map((cell) => (cell === "" ? null : Number(withPoint(cell))));
-  }
-  return cells;
-}
-
-function isNumeral(cell: string): boolean {
-  const isJson = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i.test(cell);
-  return isJson && Math.abs(Number(cell)) <= Number.MAX_SAFE_INTEGER;
-}
-
-/** Sections 1.1 and 1.10 are two classes; 1 and 1.0 are one. */
-function staysDistinct(numerals: string[]): boolean {
-  const spellings = new Set(numerals.map((cell) => cell.replace(/\.0+$/, "")));
-  return new Set(numerals.map(Number)).size === spellings.size;
 }

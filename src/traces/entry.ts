@@ -17,14 +17,15 @@ export interface Entry {
   options: string[];
   /** As written: paths or data URLs. */
   images: string[];
-  /** What those paths are relative to, if not to the file of records. */
-  folder?: string;
+  /** What those paths are relative to. */
+  folder: string;
   response?: string;
   answer?: string;
   labels: Record<string, unknown>;
 }
 
-export function readEntry(row: Row, fields: Fields): Entry {
+/** `folder` is that of the file of records. */
+export function readEntry(row: Row, fields: Fields, folder: string): Entry {
   const { where } = row;
   const text = (role: Role, speaker: Speaker): string | undefined =>
     agreed(row, role, fields[role], (value, path) => contentOf(value, role, speaker, path, row)?.text);
@@ -45,7 +46,7 @@ export function readEntry(row: Row, fields: Fields): Entry {
   const images = agreed(row, "images", fields.images, (value, path) => imageSources(value, path, where));
   return {
     where,
-    folder: row.folder,
+    folder: row.folder ?? folder,
     id: agreed(row, "id", fields.id, (value, path) => idOf(value, path, where)) ?? row.name,
     system:
       system ?? agreed(row, "system", systemPaths, (value, path) => scalar(value, "system", path, where)),

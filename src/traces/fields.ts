@@ -46,8 +46,10 @@ export function checkNamed(fields: Record<string, string>): Named {
   return fields;
 }
 
-export function fieldNames(rows: Row[]): string[] {
-  return [...new Set(rows.flatMap((row) => Object.keys(row.value)))];
+export function fieldNames(rows: Iterable<Row>): string[] {
+  const names = new Set<string>();
+  for (const { value } of rows) for (const name of Object.keys(value)) names.add(name);
+  return [...names];
 }
 
 /** A field's name without the differences that headers have: `Ground Truth` is `ground_truth`. */
@@ -58,12 +60,13 @@ export function spelling(name: string): string {
     .replace(/[\s-]+/g, "_");
 }
 
-export function hasField(rows: Row[], path: string): boolean {
-  return rows.some((row) => Object.hasOwn(row.value, path) || valueAt(row, path) !== undefined);
+export function hasField(rows: Iterable<Row>, path: string): boolean {
+  for (const row of rows) if (Object.hasOwn(row.value, path) || valueAt(row, path) !== undefined) return true;
+  return false;
 }
 
 /** A name that this file lacks is left to the file that it is joined with. */
-export function findFields(rows: Row[], named: Named): Fields {
+export function findFields(rows: Iterable<Row>, named: Named): Fields {
   const taken = Object.values(named).filter((path) => !CHATS.includes(path));
   const free = fieldNames(rows).filter((name) => !taken.includes(name));
   const pathsOf = (role: Role): string[] => {

@@ -1,4 +1,5 @@
 import { InputError } from "../errors.js";
+import { Groups, type NewList } from "../formats/lists.js";
 import type { Entry } from "./entry.js";
 import { withoutPlaceholders } from "./prompt.js";
 import { quote } from "./row.js";
@@ -8,29 +9,35 @@ export function plainQuestion(question: string): string {
   return withoutPlaceholders(question).normalize().replace(/\s+/g, " ").trim();
 }
 
-/** The problem of each entry. Ids must be written: row numbers that start at 0 in one file would mismatch. */
-export function matchProblems(entries: Entry[], problems: Entry[], problemsFile: string): Entry[] {
-  const byId = new Map<string, Entry>();
+/** Finds an entry's problem. Ids must be written: row numbers that start at 0 in one file would mismatch. */
+export function problemFinder(
+  problems: Iterable<Entry>,
+  problemsFile: string,
+  newList: NewList,
+): (entry: Entry) => Entry {
+  const byId = new Groups<Entry>(newList);
+  let example: string | undefined;
   for (const problem of problems) {
     const id = writtenId(problem);
-    const earlier = byId.get(id) ?? problem;
-    if (statement(earlier) !== statement(problem)) {
+    example ??= id;
+    const earlier = byId.get(id).at(0);
+    if (!earlier) byId.add(id, problem);
+    else if (statement(earlier) !== statement(problem)) {
       throw new InputError(
         `${problem.where}: another problem has the id ${quote(id)} (${earlier.where}). Give each its own id.`,
       );
     }
-    byId.set(id, earlier);
   }
-  return entries.map((entry) => {
-    const problem = byId.get(writtenId(entry));
+  return (entry) => {
+    const problem = byId.get(writtenId(entry)).at(0);
     if (!problem) {
       throw new InputError(
         `${entry.where}: no problem in ${problemsFile} has the id ${quote(entry.id)}; its ids look like ` +
-          `${quote(problems[0].id)}. Check --problems, or name the field to join on with --field id=NAME.`,
+          `${quote(example)}. Check --problems, or name the field to join on with --field id=NAME.`,
       );
     }
     return problem;
-  });
+  };
 }
 
 /** The problem supplies the question, choices, images and answer, and never the response. */

@@ -8,12 +8,10 @@ import { quote, type Row } from "./row.js";
 const QUOTE_OR_NONFINITE = /\\.|"|NaN|-?Infinity/g;
 
 /** The objects of JSON Lines or of one JSON array, of any size. Each is parsed alone, so that each knows its line. */
-export async function jsonRows(file: string): Promise<Row[]> {
+export async function* jsonRows(file: string): AsyncIterable<Row> {
   const splitter = new Splitter(file);
-  const rows: Row[] = [];
-  for await (const part of textParts(file)) for (const row of splitter.read(part)) rows.push(row);
+  for await (const part of textParts(file)) yield* splitter.read(part);
   splitter.end();
-  return rows;
 }
 
 /** Finds where each record ends in a text that comes in parts. */

@@ -1,17 +1,30 @@
 import { isUtf8 } from "node:buffer";
-import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
+import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { codeOf, InputError, messageOf } from "../errors.js";
 import { refusePointer } from "../text.js";
 import { isList, isObject, type Row } from "./row.js";
 
-export async function parquetRows(file: string): Promise<Row[]> {
-  let records: Record<string, unknown>[];
+/** Read a row group at a time, which is the format's own unit. */
+export async function* parquetRows(file: string): AsyncIterable<Row> {
   try {
     const source = await asyncBufferFromFile(file);
     refusePointer(file, Buffer.from(await source.slice(0, Math.min(source.byteLength, 64))));
-    // Without `utf8: false`, an embedded image would be decoded as text and lose bytes.
-    records = await parquetReadObjects({ file: source, compressors, utf8: false });
+    const metadata = await parquetMetadataAsync(source);
+    let count = 0;
+    for (const group of metadata.row_groups) {
+      const range = { rowStart: count, rowEnd: count + Number(group.num_rows) };
+      // Without `utf8: false`, an embedded image would be decoded as text and lose bytes.
+      const records = await parquetReadObjects({
+        file: source,
+        metadata,
+        ...range,
+        compressors,
+        utf8: false,
+      });
+      if (records.length !== Number(group.num_rows)) throw new Error("a row group has rows missing");
+      for (const record of records) yield { value: jsonObject(record), where: `${file}, row ${++count}` };
+    }
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(
@@ -20,7 +33,6 @@ export async function parquetRows(file: string): Promise<Row[]> {
         : `${file} cannot be read as Parquet (${messageOf(error)}). Check that it is one whole Parquet file.`,
     );
   }
-  return records.map((record, index) => ({ value: jsonObject(record), where: `${file}, row ${index + 1}` }));
 }
 
 function jsonObject(record: Record<string, unknown>): Record<string, unknown> {

@@ -2,12 +2,13 @@ import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.js";
+import { collect, inMemory, type NewList, repeatable } from "../formats/lists.js";
 import { type Entry, readEntry } from "./entry.js";
 import { checkNamed, fieldNames, type Fields, findFields, hasField, type Named } from "./fields.js";
 import { generationSchema } from "./generation.js";
 import { type Image, imageFinder } from "./images.js";
-import { joinProblem, matchProblems, plainQuestion } from "./join.js";
-import { readRows, type Row } from "./rows.js";
+import { joinProblem, plainQuestion, problemFinder } from "./join.js";
+import { type Row, streamRows } from "./rows.js";
 import type { Trace } from "./trace.js";
 
 /** The options of every command that reads records. */
@@ -27,47 +28,64 @@ export type ReadOptions = z.input<typeof readOptionsSchema>;
  * settings, comes back with an empty question, so that it is counted among the skipped.
  */
 export async function readTraces(file: string, options: ReadOptions = {}): Promise<Trace[]> {
+  return [...(await collect(streamTraces(file, options, inMemory), inMemory))];
+}
+
+/** The same, one at a time. Fields and names depend on all the records, so these are first read into lists. */
+export async function* streamTraces(
+  file: string,
+  options: ReadOptions,
+  newList: NewList,
+): AsyncIterable<Trace> {
   const { fields = {}, problems: problemsFile, imageRoot } = options;
   const named = checkNamed(fields);
-  const rows = await readRows(file);
-  const problemRows = problemsFile === undefined ? [] : await readRows(problemsFile);
-  checkPresent(named, rows, problemRows, file);
-
-  const own = readEntries(rows, named);
-  const problems =
-    problemsFile === undefined ? [] : matchProblems(own, readProblems(problemRows, named), problemsFile);
-  const entries =
-    problems.length === 0 ? own : own.map((entry, index) => joinProblem(entry, problems[index]));
-  checkQuestions(entries, [...rows, ...problemRows]);
-
-  const names = traceNames(entries);
-  const findImage = imageFinder();
-  const traces: Trace[] = [];
-  for (const [index, entry] of entries.entries()) {
-    const source = problems.at(index)?.images.length ? problemsFile : file;
-    const root = imageRoot ?? entry.folder ?? dirname(source ?? file);
-    const images = await Promise.all(entry.images.map((image) => findImage(image, root)));
-    traces.push(traceOf(entry, names[index], images));
-  }
-  return traces;
-}
-
-function readEntries(rows: Row[], named: Named, unread: Partial<Fields> = {}): Entry[] {
-  const fields = { ...findFields(rows, named), ...unread };
-  return rows.map((row) => {
-    const entry = readEntry(row, fields);
-    const isUnnamed = entry.images.length === 0 && named.images === undefined;
-    return row.picture !== undefined && isUnnamed ? { ...entry, images: [row.picture] } : entry;
+  const rows = await collect(streamRows(file, newList), newList);
+  const problemRows =
+    problemsFile === undefined ? [] : await collect(streamRows(problemsFile, newList), newList);
+  const allRows = repeatable(function* () {
+    yield* rows;
+    yield* problemRows;
   });
+  checkPresent(named, rows, allRows, file);
+
+  const problems = readEntries(problemRows, named, problemsFile ?? file, { response: [], code: [] });
+  const problemOf = problemsFile === undefined ? undefined : problemFinder(problems, problemsFile, newList);
+  const entries = newList<Entry>();
+  const ids = new Set<string | undefined>();
+  for (const entry of readEntries(rows, named, file)) {
+    entries.push(problemOf ? joinProblem(entry, problemOf(entry)) : entry);
+    ids.add(entry.id);
+  }
+  checkQuestions(entries, allRows);
+
+  const nameOf = traceNamer(ids);
+  const findImage = imageFinder();
+  for (const entry of entries) {
+    const images = await Promise.all(
+      entry.images.map((image) => findImage(image, imageRoot ?? entry.folder)),
+    );
+    yield traceOf(entry, nameOf(entry), images);
+  }
 }
 
-function readProblems(rows: Row[], named: Named): Entry[] {
-  return readEntries(rows, named, { response: [], code: [] });
+function* readEntries(
+  rows: Iterable<Row>,
+  named: Named,
+  file: string,
+  unread: Partial<Fields> = {},
+): Iterable<Entry> {
+  const fields = { ...findFields(rows, named), ...unread };
+  const folder = dirname(file);
+  for (const row of rows) {
+    const entry = readEntry(row, fields, folder);
+    const isUnnamed = entry.images.length === 0 && named.images === undefined;
+    yield row.picture !== undefined && isUnnamed ? { ...entry, images: [row.picture] } : entry;
+  }
 }
 
-function checkPresent(named: Named, rows: Row[], problemRows: Row[], file: string): void {
+function checkPresent(named: Named, rows: Iterable<Row>, allRows: Iterable<Row>, file: string): void {
   for (const [role, path] of Object.entries(named)) {
-    const searched = role === "response" || role === "code" ? rows : [...rows, ...problemRows];
+    const searched = role === "response" || role === "code" ? rows : allRows;
     if (path !== "" && !hasField(searched, path)) {
       throw new InputError(
         `--field ${role}=${path}: no record of ${file} has that field. ` +
@@ -77,10 +95,16 @@ function checkPresent(named: Named, rows: Row[], problemRows: Row[], file: strin
   }
 }
 
-function checkQuestions(entries: Entry[], rows: Row[]): void {
-  const lacking = entries.filter((entry) => entry.question === undefined && entry.images.length === 0);
-  const isAll = entries.every((entry) => entry.question === undefined);
-  const fault = isAll ? entries[0] : lacking.find((entry) => entry.response !== undefined);
+function checkQuestions(entries: Iterable<Entry>, rows: Iterable<Row>): void {
+  let first: Entry | undefined;
+  let lacking: Entry | undefined;
+  let hasAny = false;
+  for (const entry of entries) {
+    first ??= entry;
+    if (entry.question !== undefined) hasAny = true;
+    else if (entry.images.length === 0 && entry.response !== undefined) lacking ??= entry;
+  }
+  const fault = hasAny ? lacking : first;
   if (fault) {
     throw new InputError(
       `${fault.where}: the question is missing or empty. The file's fields are: ${listFields(rows)}. ` +
@@ -89,17 +113,17 @@ function checkQuestions(entries: Entry[], rows: Row[]): void {
   }
 }
 
-function listFields(rows: Row[]): string {
+function listFields(rows: Iterable<Row>): string {
   const names = fieldNames(rows);
   return names.slice(0, 30).join(", ") + (names.length > 30 ? ", …" : "");
 }
 
-/** `7`, `7#2`, `7#3`: the first keeps its name when more samples are appended to the file. */
-function traceNames(entries: Entry[]): string[] {
-  const written = new Set(entries.map((entry) => entry.id));
+/** Names each entry in turn. `7`, `7#2`, `7#3`: the first keeps its name when more samples are appended to the file. */
+function traceNamer(written: ReadonlySet<string | undefined>): (entry: Entry) => string {
   const samples = new Map<string, number>();
-  return entries.map((entry, index) => {
-    const row = String(index + 1);
+  let count = 0;
+  return (entry) => {
+    const row = String(++count);
     const id = entry.id ?? (written.has(row) ? `row-${row}` : row);
     let sample = (samples.get(id) ?? 0) + 1;
     while (sample > 1 && written.has(`${id}#${sample}`)) {
@@ -107,7 +131,7 @@ function traceNames(entries: Entry[]): string[] {
     }
     samples.set(id, sample);
     return sample === 1 ? id : `${id}#${sample}`;
-  });
+  };
 }
 
 function traceOf(entry: Entry, trace: string, images: Image[]): Trace {

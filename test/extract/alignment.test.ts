@@ -60,7 +60,7 @@ test.each(["llama", "qwen2", "mistral", "gpt2"])(
         const tokens = await tokenizer.encode(prompt + response, true);
         const alignment = new Alignment(tokens, prompt.length, response);
         const { markers, codeTokens } = findSpans(response, { codeSteps: "all" });
-        const heads = alignment.codeTokens(codeTokens, new Set(codeTokens)).sites;
+        const heads = alignment.claims(codeTokens).flatMap(({ site }) => site ?? []);
         expect([markers.length, heads.length]).toEqual([2 * plan.length, 2 * plan.length]);
 
         // By decoding, which owes nothing to offsets: the word is there one more time with the token than without it.

@@ -9,6 +9,8 @@ import { openSource } from "../../src/checkpoint/source.js";
 import { silent } from "../../src/progress.js";
 import { Tokenizer } from "tokenizers";
 import { Alignment } from "../../src/extract/alignment.js";
+import { CodeSample } from "../../src/extract/code-sample.js";
+import { inMemory } from "../../src/formats/lists.js";
 import type { CodeToken } from "../../src/traces/span.js";
 import { editJson, copyCheckpoint, fixture, writeLines, scratch } from "../support/files.js";
 import { readExpected } from "../support/parity.js";
@@ -140,10 +142,11 @@ test("a token that two categories claim is dropped, and one that two brackets sh
     node(4, "data_structure", "list"),
     node(5, "data_structure", "tuple"),
   ];
-  // The other claim counts even when it was not sampled.
-  expect(
-    new Alignment(tokens, 0, "x=[1[(").codeTokens(nodes, new Set([nodes[0], nodes[2], nodes[3]])),
-  ).toEqual({
+  // With this seed the first list is not sampled, and its claim counts all the same.
+  const sample = new CodeSample(3, 3, inMemory);
+  sample.offer("a", new Alignment(tokens, 0, "x=[1[(").claims(sample.count(nodes)));
+  const { occurrences, ambiguous } = sample.draw();
+  expect({ sites: occurrences.map(({ site }) => site), ambiguous }).toEqual({
     sites: [
       {
         site: "code_token",

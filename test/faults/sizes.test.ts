@@ -8,6 +8,7 @@ import { openSafetensors } from "../../src/formats/safetensors.js";
 import { LARGEST } from "../../src/largest.js";
 import { Blocks } from "../../src/report/payload/blocks.js";
 import { Gallery } from "../../src/report/payload/pictures.js";
+import { readText } from "../../src/text.js";
 import { readTraces } from "../../src/traces/records.js";
 import { readPicture } from "../../src/vision/picture.js";
 import { scratch } from "../support/files.js";
@@ -30,7 +31,8 @@ test.each<[RegExp, () => unknown]>([
     /line 2: this record has over 64,000,000 characters/,
     () => readTraces(huge("a.jsonl", '{"question": "a"}\n{"a": "')),
   ],
-  [/is over 500.0 MB, too much to read whole/, () => readTraces(huge("a.csv", "question\n"))],
+  [/line 2: this row has over 64,000,000 characters/, () => readTraces(huge("a.csv", "question\n"))],
+  [/is over 500.0 MB, too much to read whole/, () => readText(huge("tokenizer.json", "{"))],
   [/nests more than 100/, () => readTraces(small("a.jsonl", `{"a": ${"[".repeat(1e5)}`))],
   [
     /"response" has over 4,000,000 characters/,
