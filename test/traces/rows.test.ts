@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { stringify } from "csv-stringify/sync";
+import { parquetWriteFile } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
 import { InputError } from "../../src/errors.js";
 import { readRows } from "../../src/traces/rows.js";
@@ -95,6 +96,28 @@ describe("CSV", () => {
     ]);
     expect(await lines("a.csv", text)).toEqual([5, 8]);
   });
+});
+
+it("reads a table that comes in many parts, and types each column by all of its cells", async () => {
+  const records = Array.from({ length: 9000 }, (_, row) => ({
+    n: row,
+    code: String(row),
+    text: `😀 "${row}",\r\n∠`,
+  }));
+  records[8999].code = "007";
+  const rows = await readRows(
+    save("a.csv", stringify(records, { header: true, record_delimiter: "windows" })),
+  );
+  expect(rows.map(({ value }) => value)).toEqual(records);
+  expect(rows[8999].where).toMatch(/line 18000$/);
+});
+
+it("reads every row group of a Parquet file", async () => {
+  const [filename, data] = [save("a.parquet", ""), ["a", "b", "c", "d", "e", "f", "g"]];
+  parquetWriteFile({ filename, columnData: [{ name: "id", data }], rowGroupSize: 3 });
+  expect(await readRows(filename)).toEqual(
+    data.map((id, index) => ({ value: { id }, where: `${filename}, row ${index + 1}` })),
+  );
 });
 
 it.each([
