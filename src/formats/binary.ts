@@ -11,11 +11,27 @@ const LARGEST_READ = 2 ** 30;
 /** The runs of `length` bytes that start at each of `offsets`, end to end. */
 export function readBytes(path: string, offsets: readonly number[], length: number): ArrayBuffer {
   const buffer = new ArrayBuffer(offsets.length * length);
+  readInto(buffer, 0, path, offsets, length);
+  return buffer;
+}
+
+/** The same, into `buffer` from its byte `start` on. */
+export function readInto(
+  buffer: ArrayBufferLike,
+  start: number,
+  path: string,
+  offsets: readonly number[],
+  length: number,
+): void {
   const file = openSync(path, "r");
   try {
     offsets.forEach((offset, index) => {
       for (let done = 0; done < length;) {
-        const part = new Uint8Array(buffer, index * length + done, Math.min(length - done, LARGEST_READ));
+        const part = new Uint8Array(
+          buffer,
+          start + index * length + done,
+          Math.min(length - done, LARGEST_READ),
+        );
         const read = readSync(file, part, { position: offset + done });
         if (read === 0) throw new InputError(`${path} is cut off. Copy or download it again.`);
         done += read;
@@ -24,7 +40,6 @@ export function readBytes(path: string, offsets: readonly number[], length: numb
   } finally {
     closeSync(file);
   }
-  return buffer;
 }
 
 /** A file's size and its first bytes, enough for any magic number and header length. */

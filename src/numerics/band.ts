@@ -34,7 +34,9 @@ const updated = kernel(["a", "l", "r"], (graph, { a, l, r }) =>
 /** With B = A − Lᵀ R and Q = I − Yᵀ T Y, the W for which Qᵀ B Q = B − Yᵀ W − Wᵀ Y. */
 const partner = kernel(["a", "l", "r", "y", "t"], (graph, { a, l, r, y, t }) => {
   const x = graph.op("Gemm", [t, y], { transA: 1 });
-  const z = graph.op("Gemm", [graph.op("Gemm", [x, l], { transB: 1 }), r, graph.op("Gemm", [x, a])], MINUS);
+  // X A as (A Xᵀ)ᵀ, since the runtime would repack a second factor.
+  const xa = graph.op("Transpose", [graph.op("Gemm", [a, x], { transB: 1 })]);
+  const z = graph.op("Gemm", [graph.op("Gemm", [x, l], { transB: 1 }), r, xa], MINUS);
   return graph.op("Gemm", [graph.op("Gemm", [z, x], { transB: 1 }), y, z], { alpha: { float: -0.5 } });
 });
 

@@ -1,4 +1,5 @@
 import { allRows, checkIndices, type Matrix, type Matrix64 } from "./matrix.js";
+import { dot } from "./vector.js";
 
 /** The gap between 1 and the next float32. */
 export const FLOAT32_EPSILON = 2 ** -23;
@@ -10,28 +11,49 @@ export interface Centred extends Matrix64 {
   squaredDeviations: Float64Array;
 }
 
+/** What one pass over some rows tells. */
+export interface Moments {
+  /** Of each column. */
+  means: Float64Array;
+  /** ‖xᵢ‖² of each row. */
+  squaredNorms: Float64Array;
+}
+
 /** The `chosen` rows less their mean, in float64. Throws on NaN and infinity. */
 export function centre(matrix: Matrix, chosen = allRows(matrix)): Centred {
-  const { columns, data: source } = matrix;
-  const rows = chosen.length;
-  const means = columnMeans(matrix, chosen);
-  const data = new Float64Array(rows * columns);
-  const squaredNorms = new Float64Array(rows);
-  const squaredDeviations = new Float64Array(rows);
-  for (let i = 0; i < rows; i++) {
-    let squaredNorm = 0;
-    let squaredDeviation = 0;
-    for (let j = 0, from = chosen[i] * columns, at = i * columns; j < columns; j++, from++, at++) {
-      const value = source[from];
-      const deviation = value - means[j];
-      data[at] = deviation;
-      squaredNorm += value * value;
-      squaredDeviation += deviation * deviation;
-    }
-    squaredNorms[i] = squaredNorm;
-    squaredDeviations[i] = squaredDeviation;
-  }
+  const { means, squaredNorms } = moments(matrix, chosen);
+  const [{ rows, columns, data }] = centredSlabs(matrix, chosen, means, matrix.columns);
+  const squaredDeviations = squaredNorms.map((_, i) => {
+    const row = data.subarray(i * columns, (i + 1) * columns);
+    return dot(row, row);
+  });
   return { rows, columns, data, squaredNorms, squaredDeviations };
+}
+
+/** The `chosen` rows less `means`, `width` columns at a time. Each slab overwrites the last. */
+export function* centredSlabs(
+  { columns, data: source }: Matrix,
+  chosen: readonly number[],
+  means: Float64Array,
+  width: number,
+): Iterable<Matrix64> {
+  const room = new Float64Array(chosen.length * Math.min(width, columns));
+  for (let start = 0; start < columns; start += width) {
+    const own = means.subarray(start, start + width);
+    for (let i = 0; i < chosen.length; i++)
+      subtract(source, chosen[i] * columns + start, own, room, i * own.length);
+    yield { rows: chosen.length, columns: own.length, data: room.subarray(0, chosen.length * own.length) };
+  }
+}
+
+function subtract(
+  source: Float32Array,
+  from: number,
+  means: Float64Array,
+  target: Float64Array,
+  to: number,
+): void {
+  for (let j = 0; j < means.length; j++) target[to + j] = source[from + j] - means[j];
 }
 
 /**
@@ -42,7 +64,8 @@ export function isRoundingNoise(squaredSpread: number, squaredNorm: number): boo
   return squaredSpread <= (8 * FLOAT32_EPSILON) ** 2 * squaredNorm;
 }
 
-function columnMeans({ rows, columns, data }: Matrix, chosen: readonly number[]): Float64Array {
+/** Throws on NaN and infinity. */
+export function moments({ rows, columns, data }: Matrix, chosen: readonly number[]): Moments {
   if (chosen.length < 1 || columns < 1 || data.length !== rows * columns) {
     throw new RangeError(
       `Cannot centre a ${chosen.length} × ${columns} matrix that holds ${data.length} values.`,
@@ -50,14 +73,23 @@ function columnMeans({ rows, columns, data }: Matrix, chosen: readonly number[])
   }
   checkIndices(chosen, rows);
   const sums = new Float64Array(columns);
-  for (const row of chosen) {
-    for (let j = 0, at = row * columns; j < columns; j++, at++) sums[j] += data[at];
-  }
+  const squaredNorms = Float64Array.from(chosen, (row) => addRow(data, row * columns, sums));
   if (!sums.every(Number.isFinite)) {
     const at = data.findIndex(
       (value, place) => !Number.isFinite(value) && chosen.includes(Math.floor(place / columns)),
     );
     throw new RangeError(`Row ${Math.floor(at / columns)}, column ${at % columns} holds ${data[at]}.`);
   }
-  return sums.map((total) => total / chosen.length);
+  return { means: sums.map((total) => total / chosen.length), squaredNorms };
+}
+
+/** Returns the row's squared norm. */
+function addRow(data: Float32Array, from: number, sums: Float64Array): number {
+  let squaredNorm = 0;
+  for (let j = 0; j < sums.length; j++) {
+    const value = data[from + j];
+    sums[j] += value;
+    squaredNorm += value * value;
+  }
+  return squaredNorm;
 }

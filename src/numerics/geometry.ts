@@ -76,6 +76,6 @@ function perplexity(shares: Float64Array): number {
 export async function scatterSpectrum(centred: Centred): Promise<Float64Array> {
   // XXᵀ and XᵀX differ only in how many zero eigenvalues they have.
   const wide = centred.rows > centred.columns ? transpose(centred) : centred;
-  const values = await eigenvalues(await rowProducts(wide), wide.rows);
+  const values = await eigenvalues(await rowProducts([wide], wide.rows), wide.rows);
   return values.map((value) => Math.max(value, 0));
 }

@@ -1,4 +1,4 @@
-import { centre, isRoundingNoise } from "./centring.js";
+import { centredSlabs, isRoundingNoise, moments } from "./centring.js";
 import { allRows, checkIndices, findOriginals, type Matrix } from "./matrix.js";
 import { rowProducts } from "./product.js";
 import { sum } from "./vector.js";
@@ -14,26 +14,23 @@ export interface Gram {
   originals: Int32Array;
 }
 
+/** The values that are centred at a time. All at once would take fresh pages, which cost more than the centring. */
+const SLAB = 2 ** 20;
+
 /** Centres and multiplies in float64, so that a huge dimension cannot drown the rest. */
 export async function gram(matrix: Matrix, chosen = allRows(matrix)): Promise<Gram> {
-  const { rows: n, columns, data: centred, squaredNorms } = centre(matrix, chosen);
+  const n = chosen.length;
+  const { means, squaredNorms } = moments(matrix, chosen);
   const originals = findOriginals(matrix, chosen);
 
   // Multiplying each distinct row once puts duplicates at a distance of exactly 0.
   const places = new Int32Array(n);
-  let distinct = 0;
-  for (let row = 0; row < n; row++) {
-    places[row] = originals[row] === row ? distinct++ : places[originals[row]];
-    if (originals[row] === row && places[row] !== row) {
-      centred.copyWithin(places[row] * columns, row * columns, (row + 1) * columns);
-    }
-  }
-  const products = await rowProducts({
-    rows: distinct,
-    columns,
-    data: centred.subarray(0, distinct * columns),
-  });
-  const data = distinct === n ? products : gather(products, distinct, places);
+  const distinct: number[] = [];
+  for (let row = 0; row < n; row++)
+    places[row] = originals[row] === row ? distinct.push(chosen[row]) - 1 : places[originals[row]];
+  const width = Math.max(1000, Math.floor(SLAB / distinct.length));
+  const products = await rowProducts(centredSlabs(matrix, distinct, means, width), distinct.length);
+  const data = distinct.length === n ? products : gather(products, distinct.length, places);
   return { n, data, squaredNorms, originals };
 }
 

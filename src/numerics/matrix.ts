@@ -1,3 +1,5 @@
+import { crc32 } from "node:zlib";
+
 /** Row-major: the value at (i, j) is `data[i * columns + j]`. */
 export interface Matrix {
   rows: number;
@@ -40,15 +42,11 @@ export function checkIndices(indices: ArrayLike<number>, count: number, name = "
 /** For each of the `chosen` rows, the place of the first that holds the same bits: its own, unless it is a duplicate. */
 export function findOriginals(matrix: Matrix, chosen = allRows(matrix)): Int32Array {
   const { columns, data } = matrix;
-  const bits = new Int32Array(data.buffer, data.byteOffset, data.length);
   const bytesOf = (place: number): Uint8Array =>
     new Uint8Array(data.buffer, data.byteOffset + 4 * chosen[place] * columns, 4 * columns);
   const placesByHash = new Map<number, number[]>();
-  return Int32Array.from(chosen, (row, place) => {
-    let hash = 0;
-    for (let at = row * columns, end = at + columns; at < end; at++) {
-      hash = Math.imul(hash ^ bits[at] ^ (hash >>> 15), 0x9e3779b1);
-    }
+  return Int32Array.from(chosen, (_, place) => {
+    const hash = crc32(bytesOf(place));
     const candidates = placesByHash.get(hash) ?? [];
     const original = candidates.find((other) => Buffer.compare(bytesOf(other), bytesOf(place)) === 0);
     if (original === undefined) placesByHash.set(hash, [...candidates, place]);

@@ -2,24 +2,32 @@ import { kernel } from "./kernel.js";
 import type { Matrix64 } from "./matrix.js";
 
 /** Smaller blocks waste less above the diagonal; larger ones keep the kernel busier. */
-const BLOCK_ROWS = 192;
+const BLOCK_ROWS = 64;
 
 /** A Bᵀ */
 export const multiplyTransposed = kernel(["a", "b"], (graph, { a, b }) =>
   graph.op("Gemm", [a, b], { transB: 1 }),
 );
 
-/** X Xᵀ, exactly symmetric. Only the blocks on and below the diagonal are multiplied. */
-export async function rowProducts(matrix: Matrix64): Promise<Float64Array> {
-  const n = matrix.rows;
+/** X Xᵀ, exactly symmetric, from slabs of X's columns. Only the blocks on and below the diagonal are multiplied. */
+export async function rowProducts(slabs: Iterable<Matrix64>, n: number): Promise<Float64Array> {
   const products = new Float64Array(n * n);
-  for (let start = 0; start < n; start += BLOCK_ROWS) {
-    const end = Math.min(start + BLOCK_ROWS, n);
-    const block = await multiplyTransposed({ a: rowRange(matrix, start, end), b: rowRange(matrix, 0, end) });
-    for (let i = start; i < end; i++) products.set(rowRange(block, i - start, i - start + 1).data, i * n);
+  for (const slab of slabs) {
+    for (let start = 0; start < n; start += BLOCK_ROWS) {
+      // The runtime repacks B and reads A in place, so B is the small one.
+      const b = rowRange(slab, start, Math.min(start + BLOCK_ROWS, n));
+      addBlock(products, n, start, await multiplyTransposed({ a: rowRange(slab, start, n), b }));
+    }
   }
   mirrorLowerTriangle(products, n);
   return products;
+}
+
+/** The block's corner is on the diagonal, at `start`. */
+function addBlock(products: Float64Array, n: number, start: number, { rows, columns, data }: Matrix64): void {
+  for (let i = 0, from = 0; i < rows; i++) {
+    for (let j = 0, to = (start + i) * n + start; j < columns; j++) products[to++] += data[from++];
+  }
 }
 
 /** A view of rows `start` up to, and not including, `end`. */

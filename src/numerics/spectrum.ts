@@ -12,51 +12,51 @@ export async function eigenvalues(symmetric: Float64Array, n: number): Promise<F
   return tridiagonalEigenvalues(tridiagonalise(await reduceToBand(symmetric, n)));
 }
 
-/** Largest first, by the QL algorithm with implicit Wilkinson shifts. */
+/** Largest first, by the QL algorithm with Wilkinson shifts, in the form without square roots (Pal, Walker and Kahan). */
 export function tridiagonalEigenvalues({ diagonal, offDiagonal }: Tridiagonal): Float64Array {
   const d = diagonal.slice();
-  const e = offDiagonal.slice();
+  const squares = offDiagonal.map((value) => value * value);
   const n = d.length;
   let norm = 0;
-  for (let i = 0; i < n; i++) norm = Math.max(norm, Math.abs(d[i]), i > 0 ? Math.abs(e[i - 1]) : 0);
+  for (let i = 0; i < n; i++) norm = Math.max(norm, Math.abs(d[i]), i > 0 ? Math.abs(offDiagonal[i - 1]) : 0);
   if (!Number.isFinite(norm))
     throw new RangeError(`Cannot take the spectrum of a matrix that holds ${norm}.`);
-  const negligible = Number.EPSILON * norm;
+  const negligible = (Number.EPSILON * norm) ** 2;
 
   for (let first = 0; first < n; first++) {
     for (let sweeps = 0; ; sweeps++) {
       let last = first;
-      while (last < n - 1 && Math.abs(e[last]) > negligible) last++;
+      while (last < n - 1 && squares[last] > negligible) last++;
       if (last === first) break;
       if (sweeps === MAX_SWEEPS) throw new Error(`Eigenvalue ${first} of ${n} did not converge.`);
-      sweep(d, e, first, last);
+      sweep(d, squares, first, last);
     }
   }
   return d.sort().reverse();
 }
 
-/**
- * One QL step on the unreduced block `first` to `last`: plane rotations chase a bulge from its foot to its
- * head.
- */
-function sweep(d: Float64Array, e: Float64Array, first: number, last: number): void {
+/** One QL step on the unreduced block `first` to `last`. `squares`, `cos2` and `sin2` are squares of the usual values. */
+function sweep(d: Float64Array, squares: Float64Array, first: number, last: number): void {
   const halfGap = (d[first + 1] - d[first]) / 2;
-  const shift = d[first] - e[first] ** 2 / (halfGap + (halfGap < 0 ? -1 : 1) * Math.hypot(halfGap, e[first]));
-  let pivot = d[last] - shift;
-  let bulge = e[last - 1];
+  const root = Math.sqrt(halfGap * halfGap + squares[first]);
+  const shift = d[first] - squares[first] / (halfGap + (halfGap < 0 ? -root : root));
+  let cos2 = 1;
+  let sin2 = 0;
+  let gamma = d[last] - shift;
+  let pivot2 = gamma * gamma;
   for (let i = last - 1; i >= first; i--) {
-    const radius = Math.sqrt(pivot * pivot + bulge * bulge);
-    const cos = radius === 0 ? 1 : pivot / radius;
-    const sin = radius === 0 ? 0 : bulge / radius;
-    if (i + 1 < last) e[i + 1] = radius;
-    const mixed = (d[i] - d[i + 1]) * sin + 2 * cos * e[i];
-    d[i] -= sin * mixed;
-    d[i + 1] += sin * mixed;
-    pivot = cos * mixed - e[i];
-    e[i] = pivot;
-    if (i > first) {
-      bulge = sin * e[i - 1];
-      e[i - 1] *= cos;
-    }
+    const below = squares[i];
+    const radius2 = pivot2 + below;
+    if (i + 1 < last) squares[i + 1] = sin2 * radius2;
+    const lastCos2 = cos2;
+    const lastGamma = gamma;
+    cos2 = pivot2 / radius2;
+    sin2 = below / radius2;
+    gamma = cos2 * (d[i] - shift) - sin2 * lastGamma;
+    d[i + 1] = lastGamma + (d[i] - gamma);
+    // γ² / cos², with a division that need not wait for γ; or its limit.
+    pivot2 = cos2 > 1e-100 ? gamma * (gamma * (radius2 / pivot2)) : lastCos2 * below;
   }
+  squares[first] = sin2 * pivot2;
+  d[first] = shift + gamma;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../errors.js";
-import { readFloats } from "../formats/binary.js";
+import { readFloats, readInto } from "../formats/binary.js";
 import { openSafetensors, type SafetensorsFile, type StoredTensor } from "../formats/safetensors.js";
 import {
   MANIFEST_FILE,
@@ -81,10 +81,15 @@ export function openShard(store: Store, shard: number): SafetensorsFile {
 }
 
 /** One layer of a shard, as [rows, hidden]. */
-export function readShardLayer({ tensors }: SafetensorsFile, layer: number): Float32Array {
+export function readShardLayer(file: SafetensorsFile, layer: number): Float32Array {
+  const { path, offset, length } = tensorOf(file, layer);
+  return readFloats(path, "float32", [offset], length / 4);
+}
+
+function tensorOf({ tensors }: SafetensorsFile, layer: number): StoredTensor {
   const tensor = tensors.get(tensorName(layer));
   if (!tensor) throw new InputError(`The store has no layer ${layer}.`);
-  return readFloats(tensor.path, "float32", [tensor.offset], tensor.length / 4);
+  return tensor;
 }
 
 /** One layer's states, row-major, in the order of the store's rows. */
@@ -94,10 +99,11 @@ export function readLayer(
 ): { rows: number; columns: number; data: Float32Array } {
   const { shards, hidden } = store.manifest;
   const data = new Float32Array(rowCount(shards) * hidden);
-  let offset = 0;
-  for (const [shard, rows] of shards.entries()) {
-    data.set(readShardLayer(openShard(store, shard), layer), offset);
-    offset += rows * hidden;
+  let start = 0;
+  for (const shard of shards.keys()) {
+    const { path, offset, length } = tensorOf(openShard(store, shard), layer);
+    readInto(data.buffer, start, path, [offset], length);
+    start += length;
   }
   return { rows: rowCount(shards), columns: hidden, data };
 }
