@@ -1,14 +1,12 @@
 import type { AnalyzeSettings } from "../analysis/options.js";
 import type { Analysis } from "../analysis/results.js";
-import { type Content, recordedOutputs } from "../formats/writing.js";
+import type { Content } from "../formats/writing.js";
 import { contextOf } from "./figures/context.js";
 import { drawFigures } from "./figures/sections.js";
 import { REPORT_FILE } from "./layout.js";
 import { reportPage } from "./page/page.js";
 import { packPayload } from "./payload/payload.js";
 import { renderFigures } from "./render.js";
-
-export { REPORT_FILE };
 
 /** The page, and each figure as Vega-Lite, SVG and PNG, keyed by their paths in the output folder. */
 export async function reportFiles(
@@ -29,9 +27,4 @@ export async function reportFiles(
   const printed = scatters.map(({ name }) => name);
   files[REPORT_FILE] = await reportPage(context, sections, await packPayload(context, sections), printed);
   return files;
-}
-
-/** The figures that a report in this folder is likely to replace: their names are known only after the analysis. */
-export async function earlierFigures(out: string): Promise<string[]> {
-  return (await recordedOutputs(out, "analyze")).filter((name) => name.startsWith("figures/"));
 }

@@ -8,11 +8,11 @@ import type { Analysis } from "../analysis/results.js";
 import { tableFiles, tableNames } from "../analysis/tables.js";
 import { alone } from "../formats/alone.js";
 import { validate } from "../formats/schema.js";
-import { checkOutputs, replaceOutputs, writeOutputs } from "../formats/writing.js";
+import { checkOutputs, recordedOutputs, replaceOutputs, writeOutputs } from "../formats/writing.js";
 import { counted, type Progress, silent } from "../progress.js";
 import { syntheticNotice } from "../report/figures/caveats.js";
+import { REPORT_FILE } from "../report/layout.js";
 import { comparisons } from "../report/provenance.js";
-import { earlierFigures, REPORT_FILE, reportFiles } from "../report/report.js";
 
 export interface AnalysisOutput extends Analysis {
   /** The path of `report.html`. */
@@ -52,7 +52,11 @@ async function measureAndWrite(
   if (settings.only.includes("probes"))
     for (const sentence of plan.checkpoints.flatMap(omissions)) progress.note(sentence);
 
-  const analysis = await measure(plan, settings, progress);
+  // Loading the chart libraries takes as long as starting the workers.
+  const [analysis, { reportFiles }] = await Promise.all([
+    measure(plan, settings, progress),
+    import("../report/report.js"),
+  ]);
   const scores = [...analysis.probes, ...analysis.controls.probes, ...analysis.symbols.probes];
   const stopped = scores.filter(({ note, metric }) => note !== null && metric === "accuracy").length;
   if (stopped > 0)
@@ -71,6 +75,11 @@ async function measureAndWrite(
     report: join(settings.out, REPORT_FILE),
     files: Object.keys({ ...tables, ...pictures }),
   };
+}
+
+/** The figures that a report in this folder is likely to replace: their names are known only after the analysis. */
+async function earlierFigures(out: string): Promise<string[]> {
+  return (await recordedOutputs(out, "analyze")).filter((name) => name.startsWith("figures/"));
 }
 
 /** The verdicts, as the last thing that a command says. */

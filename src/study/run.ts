@@ -14,7 +14,7 @@ import { readJson } from "../formats/schema.js";
 import { jsonText, writeWhole } from "../formats/writing.js";
 import { packagePath } from "../package.js";
 import { type Progress, silent } from "../progress.js";
-import { REPORT_FILE } from "../report/report.js";
+import { REPORT_FILE } from "../report/layout.js";
 import { generate, type Generation } from "../solve/generate.js";
 import { train, type Training } from "../train/train.js";
 import { announce, carryOut } from "./analyze.js";
