@@ -1,5 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { Piscina } from "piscina";
+import { InputError } from "../errors.js";
+import { untilFault } from "../faults.js";
 // For its settings, which must be made on the main thread before a worker loads the runtime.
 import "../graph/runtime.js";
 import { usableMemory } from "../memory.js";
@@ -7,6 +9,7 @@ import { packagePath } from "../package.js";
 import type { Progress } from "../progress.js";
 import { rowCount } from "../store/manifest.js";
 import { type LayerJob, type LayerResult, sharedSets } from "./layer.js";
+import type { LayerOutcome } from "./worker.js";
 
 /** Runs the jobs on worker threads: at most `workers`, and no more than fit in half of the memory. */
 export async function runLayerJobs(
@@ -16,33 +19,29 @@ export async function runLayerJobs(
 ): Promise<LayerResult[]> {
   const fitting = Math.floor(usableMemory() / 2 / Math.max(...jobs.map(bytesNeeded)));
   const threads = Math.max(1, Math.min(workers, fitting, jobs.length));
-  const pool = new Piscina<LayerJob, LayerResult>({
+  const pool = new Piscina<LayerJob, LayerOutcome>({
     // A worker runs JavaScript, so this names the built file even when the caller is the source.
-    filename: pathToFileURL(packagePath("dist/analysis/layer.js")).href,
-    name: "analyzeLayer",
+    filename: pathToFileURL(packagePath("dist/analysis/worker.js")).href,
     minThreads: threads,
     maxThreads: threads,
     // The caller's flags, such as --input-type, need not suit a worker.
     execArgv: [],
   });
   const advance = progress.task("Analysing", jobs.length, "layers");
-  const run = async (job: LayerJob): Promise<[LayerJob, LayerResult]> => {
-    const result = await pool.run(job);
-    advance(1);
-    return [job, result];
-  };
+  const results = new Map<LayerJob, LayerResult>();
   // Layers with projections take longest, so they go first and no worker is left alone with one at the end.
-  const outcomes = await Promise.allSettled(
-    jobs.toSorted((a, b) => b.projected.length - a.projected.length).map(run),
-  );
-  // Only idle workers are stopped: stopping one inside native code can take the process down.
-  await pool.destroy();
-  const results = new Map(
-    outcomes.map((outcome) => {
-      if (outcome.status === "rejected") throw outcome.reason;
-      return outcome.value;
-    }),
-  );
+  const inTurn = jobs.toSorted((a, b) => b.projected.length - a.projected.length);
+  try {
+    await untilFault(inTurn, threads, async (job) => {
+      const outcome = await pool.run(job);
+      if ("refusal" in outcome) throw new InputError(outcome.refusal);
+      results.set(job, outcome);
+      advance(1);
+    });
+  } finally {
+    // Only idle workers are stopped: stopping one inside native code can take the process down.
+    await pool.destroy();
+  }
   return jobs.flatMap((job) => results.get(job) ?? []);
 }
 

@@ -66,8 +66,9 @@ function* npyParts(store: Store): Iterable<Uint8Array> {
   for (const [shard, rows] of shards.entries()) {
     const file = openShard(store, shard);
     const part = new Float32Array(rows * layers.length * hidden);
+    const states = new Float32Array(rows * hidden);
     layers.forEach((layer, index) => {
-      const states = readShardLayer(file, layer);
+      readShardLayer(file, layer, states);
       for (let row = 0; row < rows; row++) {
         part.set(states.subarray(row * hidden, (row + 1) * hidden), (row * layers.length + index) * hidden);
       }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../errors.js";
-import { readFloats, readInto } from "../formats/binary.js";
+import { readInto } from "../formats/binary.js";
 import { openSafetensors, type SafetensorsFile, type StoredTensor } from "../formats/safetensors.js";
 import {
   MANIFEST_FILE,
@@ -14,7 +14,7 @@ import {
 } from "./layout.js";
 import { readManifest, rowCount } from "./manifest.js";
 import { readTable, type Row, type StoredTrace, withLabels } from "./tables.js";
-import { shardStamp } from "./write.js";
+import { checksumOf, shardStamp } from "./write.js";
 
 /** A finished store, with its tables. */
 export interface OpenStore extends Store {
@@ -60,36 +60,40 @@ export async function openStore(path: string): Promise<OpenStore> {
   }
 }
 
+const ADVICE = "Delete that file and rerun the command that made the store.";
+
 export function openShard(store: Store, shard: number): SafetensorsFile {
   const path = shardPath(store, shard);
-  const advice = "Delete that file and rerun the command that made the store.";
   let file: SafetensorsFile;
   try {
     file = openSafetensors(path);
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${path} is damaged. ${advice}`) : error;
+    throw error instanceof InputError ? new InputError(`${path} is damaged. ${ADVICE}`) : error;
   }
   if (file.metadata.stamp !== shardStamp(store, shard)) {
-    throw new InputError(`${path} comes from another store or shard. ${advice}`);
+    throw new InputError(`${path} comes from another store or shard. ${ADVICE}`);
   }
   const { layers, shards, hidden } = store.manifest;
   const fits = (tensor?: StoredTensor): boolean =>
     tensor?.type === "float32" && tensor.shape.join() === `${shards[shard]},${hidden}`;
   if (!layers.every((layer) => fits(file.tensors.get(tensorName(layer)))))
-    throw new InputError(`${path} does not hold what ${MANIFEST_FILE} says it does. ${advice}`);
+    throw new InputError(`${path} does not hold what ${MANIFEST_FILE} says it does. ${ADVICE}`);
   return file;
 }
 
-/** One layer of a shard, as [rows, hidden]. */
-export function readShardLayer(file: SafetensorsFile, layer: number): Float32Array {
-  const { path, offset, length } = tensorOf(file, layer);
-  return readFloats(path, "float32", [offset], length / 4);
-}
-
-function tensorOf({ tensors }: SafetensorsFile, layer: number): StoredTensor {
-  const tensor = tensors.get(tensorName(layer));
+/** Fills `states` with one layer of a shard, as [rows, hidden]. */
+export function readShardLayer(
+  { tensors, metadata }: SafetensorsFile,
+  layer: number,
+  states: Float32Array,
+): void {
+  const name = tensorName(layer);
+  const tensor = tensors.get(name);
   if (!tensor) throw new InputError(`The store has no layer ${layer}.`);
-  return tensor;
+  readInto(states.buffer, states.byteOffset, tensor.path, [tensor.offset], states.byteLength);
+  // A copy that was stopped can have its full size, with zeros where it did not get to.
+  if (name in metadata && metadata[name] !== checksumOf(states))
+    throw new InputError(`${tensor.path} is damaged: layer ${layer} fails its checksum. ${ADVICE}`);
 }
 
 /** One layer's states, row-major, in the order of the store's rows. */
@@ -100,10 +104,9 @@ export function readLayer(
   const { shards, hidden } = store.manifest;
   const data = new Float32Array(rowCount(shards) * hidden);
   let start = 0;
-  for (const shard of shards.keys()) {
-    const { path, offset, length } = tensorOf(openShard(store, shard), layer);
-    readInto(data.buffer, start, path, [offset], length);
-    start += length;
+  for (const [shard, rows] of shards.entries()) {
+    readShardLayer(openShard(store, shard), layer, data.subarray(start, start + rows * hidden));
+    start += rows * hidden;
   }
   return { rows: rowCount(shards), columns: hidden, data };
 }

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, statfs } from "node:fs/promises";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import { InputError } from "../errors.js";
+import { bytesOf } from "../formats/binary.js";
 import { digestOf } from "../formats/digest.js";
 import { encodeSafetensors } from "../formats/safetensors.js";
 import { isUnfinished } from "../formats/unfinished.js";
@@ -88,6 +90,11 @@ export function shardStamp({ manifest }: Store, shard: number): string {
   return digestOf([Object.entries(identity(manifest)).sort(), shard]);
 }
 
+/** Of one layer of a shard. The shard's metadata has it under the tensor's name. */
+export function checksumOf(states: Float32Array): string {
+  return String(crc32(bytesOf(states)));
+}
+
 /** `states` has one [rows, hidden] array for each of the store's layers. */
 export async function writeShard(
   store: Store,
@@ -101,8 +108,9 @@ export async function writeShard(
     shape: [shards[shard], hidden],
     data: states[index],
   }));
+  const checksums = Object.fromEntries(tensors.map(({ name, data }) => [name, checksumOf(data)]));
   await writeWhole(
     shardPath(store, shard),
-    encodeSafetensors(tensors, { stamp: shardStamp(store, shard), device }),
+    encodeSafetensors(tensors, { stamp: shardStamp(store, shard), device, ...checksums }),
   );
 }

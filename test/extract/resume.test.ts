@@ -12,8 +12,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { InputError } from "../../src/errors.js";
 import { openSafetensors } from "../../src/formats/safetensors.js";
-import { extract, type ExtractOptions, openStore, readLayer } from "../../src/index.js";
+import { analyze, exportStore, extract, type ExtractOptions, openStore, readLayer } from "../../src/index.js";
 import { packagePath } from "../../src/package.js";
 import { silent } from "../../src/progress.js";
 import { sampleRecords } from "../../src/samples/generate.js";
@@ -134,4 +135,21 @@ test("a cut-off or foreign shard is refused, and a rerun replaces it once delete
   rmSync(shard);
   await extracted({ out });
   expect(readFileSync(shard).equals(bytes)).toBe(true);
+});
+
+test("a shard of the right size whose states are not the ones written is neither analysed nor exported", async () => {
+  const { path: store } = await extracted();
+  const shard = join(store, "shards/00000.safetensors");
+  const bytes = readFileSync(shard);
+  writeFileSync(shard, bytes.fill(0, bytes.length - 64));
+  const [analysed, exported] = [scratch(), scratch()];
+  for (const use of [
+    () => analyze({ stores: [store], out: analysed, only: ["geometry"] }),
+    () => exportStore({ store, out: exported }),
+  ]) {
+    const error = await use().catch((error) => error);
+    expect(error).toBeInstanceOf(InputError);
+    expect(error.message).toMatch(/00000.safetensors is damaged: layer 3 fails its checksum/);
+  }
+  expect([readdirSync(analysed), readdirSync(exported)]).toEqual([[], []]);
 });
