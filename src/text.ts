@@ -12,8 +12,7 @@ export async function readText(path: string): Promise<string> {
     // A pipe has no size.
     if (Math.max(size, text.length + part.length) > LARGEST.textFile) {
       throw new InputError(
-        `${path} is over ${byteSize(LARGEST.textFile)}, too much to read whole. ` +
-          "Check that it is the right file; records that large can be JSON Lines or Parquet.",
+        `${path} is over ${byteSize(LARGEST.textFile)}, too much to read whole. Check that it is the right file.`,
       );
     }
     text += part;

@@ -42,7 +42,8 @@ function runsOf(
     .map(({ sequence, rows }) => ({
       trace,
       sequence: {
-        ids: sequence.ids.subarray(0, (rows.at(-1)?.at(-1) ?? 0) + 1),
+        // A view could keep the whole of the record that it was read with.
+        ids: sequence.ids.slice(0, (rows.at(-1)?.at(-1) ?? 0) + 1),
         images: sequence.images.map((file) => prompter.show(file)),
       },
       rows,

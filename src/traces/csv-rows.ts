@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { InputError } from "../errors.js";
-import type { List, NewList } from "../formats/lists.js";
+import { type List, type NewList, repeatable } from "../formats/lists.js";
 import { LARGEST } from "../largest.js";
 import { counted } from "../progress.js";
 import { textParts } from "../text.js";
@@ -39,18 +39,21 @@ export async function* csvRows(file: string, newList: NewList): AsyncIterable<Ro
   const columns = names
     .map((name, index) => ({ name, index, column: new Column() }))
     .filter(({ name }) => name !== "");
-  for (const line of lines) {
-    if (line.number <= header.number) continue;
+  const body = repeatable(function* () {
+    for (const line of lines) if (line.number > header.number) yield line;
+  });
+  for (const line of body) {
     checkWidth(line, names.length, separator, file);
     for (const { index, column } of columns) column.add(line.cells[index]);
   }
+  for (const { cells } of body) for (const { index, column } of columns) column.compare(cells[index]);
   const hasDecimalCommas = columns.some(({ column }) => column.showsDecimalCommas(separator));
-  const readers = columns.map(({ name, index, column }) => ({ name, index, read: column.reader(separator) }));
-  for (const { cells, number } of lines) {
-    if (number <= header.number) continue;
-    const present = readers.filter(({ index }) => cells[index] !== "");
+  for (const { cells, number } of body) {
+    const present = columns.filter(({ index }) => cells[index] !== "");
     yield {
-      value: Object.fromEntries(present.map(({ name, index, read }) => [name, read(cells[index])])),
+      value: Object.fromEntries(
+        present.map(({ name, index, column }) => [name, column.read(cells[index], separator)]),
+      ),
       where: `${file}, line ${number}`,
       written: Object.fromEntries(present.map(({ name, index }) => [name, cells[index]])),
       ...(hasDecimalCommas && { hasDecimalCommas }),
