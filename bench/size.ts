@@ -68,7 +68,7 @@ export async function measureStreaming(): Promise<void> {
 
 export async function measureGrowth(): Promise<void> {
   const model = await writeRandomCheckpoint(at("tiny"), "tiny");
-  for (const count of [100, 1000]) {
+  for (const count of [100, 1000, 10_000]) {
     const data = at(`${count}.jsonl`);
     await writeTraces(data, model, count, 3020);
     const { peak } = await watch(

@@ -14,14 +14,17 @@ export async function eigenvalues(symmetric: Float64Array, n: number): Promise<F
 
 /** Largest first, by the QL algorithm with Wilkinson shifts, in the form without square roots (Pal, Walker and Kahan). */
 export function tridiagonalEigenvalues({ diagonal, offDiagonal }: Tridiagonal): Float64Array {
-  const d = diagonal.slice();
-  const squares = offDiagonal.map((value) => value * value);
-  const n = d.length;
+  const n = diagonal.length;
   let norm = 0;
-  for (let i = 0; i < n; i++) norm = Math.max(norm, Math.abs(d[i]), i > 0 ? Math.abs(offDiagonal[i - 1]) : 0);
+  for (let i = 0; i < n; i++)
+    norm = Math.max(norm, Math.abs(diagonal[i]), i > 0 ? Math.abs(offDiagonal[i - 1]) : 0);
   if (!Number.isFinite(norm))
     throw new RangeError(`Cannot take the spectrum of a matrix that holds ${norm}.`);
-  const negligible = (Number.EPSILON * norm) ** 2;
+  // Squares must neither overflow nor vanish. A power of two rounds nothing.
+  const unit = norm === 0 ? 1 : 2 ** Math.floor(Math.log2(norm));
+  const d = diagonal.map((value) => value / unit);
+  const squares = offDiagonal.map((value) => (value / unit) ** 2);
+  const negligible = Number.EPSILON ** 2;
 
   for (let first = 0; first < n; first++) {
     for (let sweeps = 0; ; sweeps++) {
@@ -32,7 +35,10 @@ export function tridiagonalEigenvalues({ diagonal, offDiagonal }: Tridiagonal): 
       sweep(d, squares, first, last);
     }
   }
-  return d.sort().reverse();
+  return d
+    .map((value) => value * unit)
+    .sort()
+    .reverse();
 }
 
 /** One QL step on the unreduced block `first` to `last`. `squares`, `cos2` and `sin2` are squares of the usual values. */

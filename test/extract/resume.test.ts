@@ -141,15 +141,23 @@ test("a shard of the right size whose states are not the ones written is neither
   const { path: store } = await extracted();
   const shard = join(store, "shards/00000.safetensors");
   const bytes = readFileSync(shard);
-  writeFileSync(shard, bytes.fill(0, bytes.length - 64));
+  const { offset } = openSafetensors(shard).tensors.get("layer_1")!;
+  writeFileSync(shard, bytes.fill(0, offset, offset + 64));
+  const advance = vi.fn();
   const [analysed, exported] = [scratch(), scratch()];
   for (const use of [
-    () => analyze({ stores: [store], out: analysed, only: ["geometry"] }),
+    () =>
+      analyze(
+        { stores: [store], out: analysed, only: ["geometry"], workers: 1 },
+        { ...silent, task: () => advance },
+      ),
     () => exportStore({ store, out: exported }),
   ]) {
     const error = await use().catch((error) => error);
     expect(error).toBeInstanceOf(InputError);
-    expect(error.message).toMatch(/00000.safetensors is damaged: layer 3 fails its checksum/);
+    expect(error.message).toMatch(/00000.safetensors is damaged: layer 1 fails its checksum/);
   }
   expect([readdirSync(analysed), readdirSync(exported)]).toEqual([[], []]);
+  // Layers 2 and 3 are not begun.
+  expect(advance).toHaveBeenCalledOnce();
 });

@@ -14,6 +14,19 @@ test.each(["wide", "tall-spread", "tall-offset", "tokens"])("%s: matches the def
   expect(largestDifference((await gram(matrix)).data, gramByDefinition(matrix))).toBeLessThan(1e-5);
 });
 
+test("rows too wide for one slab match the definition, in any order and with a duplicate", async () => {
+  const noise = gaussian(2);
+  const matrix = makeMatrix(70, 33_001, (_, j) => j / 100 + noise());
+  const chosen = [...range(70).reverse(), 5];
+  const { data, squaredNorms } = await gram(matrix, chosen);
+  expect(largestDifference(data, gramByDefinition(selectRows(matrix, chosen)))).toBeLessThan(1e-7);
+  const first = matrix.data.subarray(69 * matrix.columns);
+  expect(squaredNorms[0]).toBeCloseTo(
+    first.reduce((sum, value) => sum + value * value, 0),
+    3,
+  );
+});
+
 test.each(["tall-spread", "tokens"])("%s: a sub-matrix is the Gram matrix of its rows", async (name) => {
   const { matrix } = loadFixture(name);
   const rows = range(150).map((i) => (i * i) % matrix.rows);

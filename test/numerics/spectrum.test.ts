@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eigenvalues } from "../../src/numerics/spectrum.js";
+import { eigenvalues, tridiagonalEigenvalues } from "../../src/numerics/spectrum.js";
 import { cosine, largestDifference, range, total } from "./fixtures.js";
 
 /** Q diag(values) Qᵀ for an orthogonal Q. */
@@ -54,4 +54,11 @@ test("refuses NaN and a wrong size", async () => {
   await expect(eigenvalues(Float64Array.of(1, NaN, NaN, 1), 2)).rejects.toThrow("NaN");
   await expect(eigenvalues(new Float64Array(120 * 120).fill(NaN), 120)).rejects.toThrow("NaN");
   await expect(eigenvalues(new Float64Array(5), 2)).rejects.toThrow("not 2 × 2");
+});
+
+test.each([1e-200, 1e200])("a second difference times %d has its closed form's spectrum", (scale) => {
+  const [diagonal, offDiagonal] = [2, -1].map((value) => new Float64Array(30).fill(value * scale));
+  const actual = tridiagonalEigenvalues({ diagonal, offDiagonal }).map((value) => value / scale);
+  const expected = range(30).map((k) => 2 + 2 * Math.cos(((k + 1) * Math.PI) / 31));
+  expect(largestDifference(actual, expected)).toBeLessThan(1e-13);
 });
