@@ -55,7 +55,7 @@ export async function prepareToCompute(
       const device = backend.half ? `${backend.device} (float16)` : backend.device;
       const total = wanted.reduce((sum, shard) => sum + sizes.tokens[shard], 0);
       const advance = progress.task("Extracting", total, "tokens");
-      for (const batch of divide(among(shards, wanted), weigh))
+      for (const batch of divide(among(shards, new Set(wanted)), weigh))
         await fillShards(store, batch, { session, device }, advance);
       return total;
     } finally {
@@ -64,12 +64,6 @@ export async function prepareToCompute(
   };
 }
 
-/** `wanted` ascends. */
-function* among(shards: Iterable<Shard>, wanted: readonly number[]): Iterable<Shard> {
-  let found = 0;
-  for (const shard of shards) {
-    if (shard.index !== wanted[found]) continue;
-    yield shard;
-    found += 1;
-  }
+function* among(shards: Iterable<Shard>, wanted: ReadonlySet<number>): Iterable<Shard> {
+  for (const shard of shards) if (wanted.has(shard.index)) yield shard;
 }

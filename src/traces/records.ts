@@ -48,8 +48,14 @@ export async function* streamTraces(
   });
   checkPresent(named, rows, allRows, file);
 
-  const problems = readEntries(problemRows, named, problemsFile ?? file, { response: [], code: [] });
-  const problemOf = problemsFile === undefined ? undefined : problemFinder(problems, problemsFile, newList);
+  const problemOf =
+    problemsFile === undefined
+      ? undefined
+      : problemFinder(
+          readEntries(problemRows, named, problemsFile, { response: [], code: [] }),
+          problemsFile,
+          newList,
+        );
   const entries = newList<Entry>();
   const ids = new Set<string | undefined>();
   for (const entry of readEntries(rows, named, file)) {
